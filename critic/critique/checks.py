@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from critic.guideline.asking import is_gate
+from critic.guideline.language.asking import is_gate
 from critic.guideline.measures import ClosedPalette, Margin, Measure, Share, measure_for
 from critic.guideline.rule import Rule
 from critic.judges.protocol import Question

@@ -9,11 +9,11 @@ import yaml
 from critic.color import Swatch
 from critic.color.notation import parse_color
 from critic.errors import InputError
+from critic.guideline.colors.swatches import unique
 from critic.guideline.front_matter import find_block, key_name, read_fields, read_front_matter
 from critic.guideline.limits import check_colors
 from critic.guideline.model import Guideline
 from critic.guideline.rule import Kind, Source
-from critic.guideline.swatches import unique
 
 SETTINGS = ("rubric", "pass_mark", "references", "rejected")
 

@@ -7,11 +7,11 @@ from typing import Any, Self
 from critic.color import Swatch
 from critic.guideline.documents import markdown_of
 from critic.guideline.front_matter import read_front_matter
+from critic.guideline.language.sizes import size_to_generate
 from critic.guideline.limits import check_length
 from critic.guideline.measures import ClosedPalette, Dimensions, Size
 from critic.guideline.reader import read
 from critic.guideline.rule import Rule
-from critic.guideline.sizes import size_to_generate
 from critic.records import Record
 
 

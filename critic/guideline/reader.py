@@ -11,24 +11,31 @@ from typing import NamedTuple
 from slugify import slugify
 
 from critic.color import Swatch
-from critic.guideline.asking import is_bullet, words_of
-from critic.guideline.clauses import Clause
-from critic.guideline.drafting import as_written, corrected, draft, in_words, rule_of, unscored
+from critic.guideline.colors.palette import (
+    closed_palette,
+    forbidden_colors,
+    is_advice,
+    is_closed,
+    palette_colors,
+    shares,
+)
+from critic.guideline.colors.swatches import ColorBook, unique
+from critic.guideline.colors.written_colors import gather_definitions
+from critic.guideline.documents.passages import passages_of
 from critic.guideline.front_matter import FrontMatter
-from critic.guideline.implied import with_implied_donts
+from critic.guideline.language.asking import is_bullet, words_of
+from critic.guideline.language.clauses import Clause
+from critic.guideline.language.drafting import as_written, corrected, draft, in_words, rule_of, unscored
+from critic.guideline.language.implied import with_implied_donts
+from critic.guideline.language.measuring import pixels_in
+from critic.guideline.language.medium import with_medium
+from critic.guideline.language.parts import Parts
+from critic.guideline.language.scope import Scope
+from critic.guideline.language.sizes import any_one_of
+from critic.guideline.language.statements import Statement, hexes, statements_of
 from critic.guideline.measures import Absence, ClosedPalette, Dimensions, Margin, Presence, Share, StrokeWidth
-from critic.guideline.measuring import pixels_in
-from critic.guideline.medium import with_medium
-from critic.guideline.palette import closed_palette, forbidden_colors, is_advice, is_closed, palette_colors, shares
-from critic.guideline.parts import Parts
-from critic.guideline.passages import passages_of
 from critic.guideline.rule import Rule
-from critic.guideline.scope import Scope
-from critic.guideline.sizes import any_one_of
-from critic.guideline.statements import Statement, hexes, statements_of
-from critic.guideline.swatches import ColorBook, unique
 from critic.guideline.vocabulary import REMEMBERED, without
-from critic.guideline.written_colors import gather_definitions
 from critic.records import fingerprint
 from critic.traits.wording import understand
 

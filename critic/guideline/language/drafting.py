@@ -7,20 +7,20 @@ from slugify import slugify
 
 from critic.color import Swatch
 from critic.color.names import describe
-from critic.guideline.asking import as_measured, asking, asks_for_a_trait, meaning_in_sentence, meaning_of
-from critic.guideline.clauses import Clause, governing_stance
-from critic.guideline.concreteness import is_known_thing, may_be_thing
-from critic.guideline.conditions import said_of
+from critic.guideline.colors.swatches import TOKEN
 from critic.guideline.front_matter import Correction
+from critic.guideline.language.asking import as_measured, asking, asks_for_a_trait, meaning_in_sentence, meaning_of
+from critic.guideline.language.clauses import Clause, governing_stance
+from critic.guideline.language.concreteness import is_known_thing, may_be_thing
+from critic.guideline.language.conditions import said_of
+from critic.guideline.language.measuring import measure_of
+from critic.guideline.language.remarks import only_denies
+from critic.guideline.language.sizes import states_size
+from critic.guideline.language.statements import Statement
+from critic.guideline.language.subjects import all_adjectives, core_of, head_of, is_thing, subject_of
 from critic.guideline.measures import Absence, Dimensions, Hues, Measure, NoText, Presence, Share
-from critic.guideline.measuring import measure_of
-from critic.guideline.remarks import only_denies
 from critic.guideline.rule import Kind, Rule
-from critic.guideline.sizes import states_size
 from critic.guideline.stance import is_signpost, stance_of
-from critic.guideline.statements import Statement
-from critic.guideline.subjects import all_adjectives, core_of, head_of, is_thing, subject_of
-from critic.guideline.swatches import TOKEN
 from critic.guideline.topics import known_topic, topic_of
 from critic.guideline.vocabulary import REMEMBERED, ends, has, only, pattern, starts
 

@@ -7,14 +7,14 @@ from functools import cached_property
 
 from critic.color import Swatch
 from critic.color.notation import find_colors
-from critic.guideline.clauses import Clause, clauses_of, remarks_of
-from critic.guideline.measuring import FILLER
-from critic.guideline.passages import Passage
-from critic.guideline.remarks import is_remark
-from critic.guideline.scope import IN_PICTURES, Scope
-from critic.guideline.sizes import canvas_in
-from critic.guideline.subjects import core_of
-from critic.guideline.swatches import TOKEN, ColorBook, Used, unique
+from critic.guideline.colors.swatches import TOKEN, ColorBook, Used, unique
+from critic.guideline.documents.passages import Passage
+from critic.guideline.language.clauses import Clause, clauses_of, remarks_of
+from critic.guideline.language.measuring import FILLER
+from critic.guideline.language.remarks import is_remark
+from critic.guideline.language.scope import IN_PICTURES, Scope
+from critic.guideline.language.sizes import canvas_in
+from critic.guideline.language.subjects import core_of
 from critic.guideline.vocabulary import has, only, pattern, starts, without
 
 SPLIT = re.compile(r"\b[4-8]\d ?[-/:–] ?[1-3]\d ?[-/:–] ?\d")  # As in 60-30-10.

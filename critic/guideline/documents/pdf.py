@@ -12,8 +12,8 @@ import pypdfium2
 from pypdfium2.raw import FS_RECTF, FPDFText_GetLooseCharBox, FPDFText_GetUnicode
 
 from critic.errors import InputError
+from critic.guideline.documents.markup import BULLET
 from critic.guideline.limits import check_length
-from critic.guideline.markup import BULLET
 from critic.guideline.stance import is_signpost, stance_of
 
 MAX_PAGES = 1000

@@ -8,13 +8,13 @@ from functools import lru_cache
 from itertools import groupby
 
 from critic.color.notation import find_colors
-from critic.guideline.concreteness import is_known_thing, may_be_thing
-from critic.guideline.conditions import antecedent, split_condition, split_exception
-from critic.guideline.passages import Passage
-from critic.guideline.polarity import masked, negates, parts_of, pieces, trim
-from critic.guideline.sizes import states_size
+from critic.guideline.documents.passages import Passage
+from critic.guideline.language.concreteness import is_known_thing, may_be_thing
+from critic.guideline.language.conditions import antecedent, split_condition, split_exception
+from critic.guideline.language.polarity import masked, negates, parts_of, pieces, trim
+from critic.guideline.language.sizes import states_size
+from critic.guideline.language.subjects import core_of, is_adjective, is_thing, left_unsaid
 from critic.guideline.stance import CROSS, Stance, is_signpost, stance_of
-from critic.guideline.subjects import core_of, is_adjective, is_thing, left_unsaid
 from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts, without
 
 SENTENCE_END = re.compile(

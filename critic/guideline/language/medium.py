@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from critic.guideline.language.statements import Statement
 from critic.guideline.rule import Rule
-from critic.guideline.statements import Statement
 from critic.guideline.vocabulary import keys_in
 from critic.traits import TRAITS, Wish
 

@@ -4,6 +4,7 @@ import re
 from typing import Any, cast
 
 from critic.color import Hue, Swatch
+from critic.guideline.language.sizes import dimensions_in
 from critic.guideline.measures import (
     Absence,
     Background,
@@ -15,7 +16,6 @@ from critic.guideline.measures import (
     Presence,
     Tone,
 )
-from critic.guideline.sizes import dimensions_in
 from critic.guideline.vocabulary import has, keys_in, only, pattern
 
 FILLER = "picture|order|verb|aside|pronoun|article|preposition|joint"

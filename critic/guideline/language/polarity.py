@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from critic.color.notation import find_colors
+from critic.guideline.language.subjects import core_of, is_adjective
 from critic.guideline.stance import CROSS, Stance
-from critic.guideline.subjects import core_of, is_adjective
 from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts
 
 SEAM = (

@@ -3,8 +3,8 @@
 import re
 
 from critic.color import Swatch
-from critic.guideline.scope import is_reserved
-from critic.guideline.statements import Statement, hexes, keeps_out
+from critic.guideline.language.scope import is_reserved
+from critic.guideline.language.statements import Statement, hexes, keeps_out
 from critic.guideline.vocabulary import has, only, pattern
 
 OWN_USE = r"(?!<pronoun>)([\w -]{3,40}?) (?:uses?|(?<=s )are|nutz(?:t|en)|verwende[nt])\s"

@@ -2,7 +2,7 @@
 
 import re
 
-from critic.guideline.clauses import Clause
+from critic.guideline.language.clauses import Clause
 from critic.guideline.vocabulary import has, only, pattern, starts, without
 
 PICTORIAL = "seen|look|hue|tone|thing|topic.lighting|topic.background|topic.line|topic.shape|topic.texture"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from critic.color import Swatch
-from critic.guideline.asking import meaning_of
+from critic.guideline.colors.reserved import reserved_colors
+from critic.guideline.colors.swatches import unique
 from critic.guideline.front_matter import FrontMatter
+from critic.guideline.language.asking import meaning_of
+from critic.guideline.language.measuring import FILLER
+from critic.guideline.language.statements import Statement, hexes
 from critic.guideline.measures import ClosedPalette, Share
-from critic.guideline.measuring import FILLER
-from critic.guideline.reserved import reserved_colors
-from critic.guideline.statements import Statement, hexes
-from critic.guideline.swatches import unique
 from critic.guideline.vocabulary import has, keys_in, only, pattern
 
 PERCENT = re.compile(

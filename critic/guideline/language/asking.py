@@ -4,8 +4,10 @@ import re
 from typing import Any
 
 from critic.color.notation import find_colors
-from critic.guideline.clauses import Clause, governing_stance
-from critic.guideline.concreteness import is_known_thing
+from critic.guideline.language.clauses import Clause, governing_stance
+from critic.guideline.language.concreteness import is_known_thing
+from critic.guideline.language.measuring import colors_in_words, pixels_in
+from critic.guideline.language.polarity import negates
 from critic.guideline.measures import (
     Absence,
     Dimensions,
@@ -14,8 +16,6 @@ from critic.guideline.measures import (
     StrokeWidth,
     measure_for,
 )
-from critic.guideline.measuring import colors_in_words, pixels_in
-from critic.guideline.polarity import negates
 from critic.guideline.rule import Rule
 from critic.guideline.stance import stance_of
 from critic.guideline.vocabulary import has, starts

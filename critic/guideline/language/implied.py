@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from critic.color.notation import find_colors
-from critic.guideline.passages import Passage
-from critic.guideline.polarity import negates
+from critic.guideline.documents.passages import Passage
+from critic.guideline.language.polarity import negates
 from critic.guideline.stance import stance_of
 from critic.guideline.vocabulary import has, pattern, starts
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from critic.color.palette_files import PALETTE_SUFFIXES, read_palette
 from critic.errors import InputError
 from critic.files import MEGABYTE, read_bytes, read_text, state_of
+from critic.guideline.colors.swatches import unique
 from critic.guideline.limits import check_colors, check_length
-from critic.guideline.swatches import unique
 
 DOCUMENT_LIMIT_MB = 300
 WORD_TEXT_LIMIT_MB = 40  # Unpacked, without the pictures.
@@ -43,7 +43,7 @@ def markdown_of(path: Path) -> str:
 def _converted(path: Path, state: object) -> str:
     if path.suffix.lower() == ".docx":
         return _word(path)
-    from critic.guideline.pdf import pdf_markdown
+    from critic.guideline.documents.pdf import pdf_markdown
 
     return pdf_markdown(read_bytes(path, DOCUMENT_LIMIT_MB), path.name)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from critic.color.notation import Mention, Notation, find_colors
-from critic.guideline.passages import Passage
+from critic.guideline.documents.passages import Passage
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.vocabulary import has, only, pattern
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from critic.color.notation import find_colors
-from critic.guideline.passages import Passage
+from critic.guideline.documents.passages import Passage
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.vocabulary import has, only, pattern, without
 

@@ -2,7 +2,7 @@
 
 import re
 
-from critic.guideline.subjects import head_of, is_adjective, is_thing
+from critic.guideline.language.subjects import head_of, is_adjective, is_thing
 from critic.guideline.vocabulary import ends, has, pattern, starts
 
 LONGEST_NAME = 8  # Words. More than that tells of a situation.

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from critic.color import Swatch
 from critic.color.notation import find_colors
 from critic.color.space import delta_e, lab_of
+from critic.guideline.colors.written_colors import NOT_A_NAME, Written, about_color, written_colors
+from critic.guideline.documents.passages import Passage
 from critic.guideline.limits import check_colors
-from critic.guideline.passages import Passage
 from critic.guideline.stance import is_signpost
 from critic.guideline.vocabulary import has, only, pattern, without
-from critic.guideline.written_colors import NOT_A_NAME, Written, about_color, written_colors
 
 TOKEN = re.compile(r"\{[\w-]+(?:\.[\w-]+)+\}|var\(--[\w-]+\)|(?<![\w-])(?:--|\$)[a-zA-Z][\w-]+|\bcolou?rs?\.[\w.-]*\w")
 BRAND_NAME = r"(?-i:\b(?:[A-Z][a-z]+ ){1,2}(?=[A-Z]))<hue>|(?-i:\b[A-ZÄÖÜ])\w{3,}(?:rot|grün|blau|gelb|grau|braun)\b"

@@ -2,8 +2,8 @@
 
 import re
 
-from critic.guideline.polarity import blotted, masked, parts_of, trim
-from critic.guideline.subjects import IF_ANY, all_adjectives, core_of, head_of, is_thing
+from critic.guideline.language.polarity import blotted, masked, parts_of, trim
+from critic.guideline.language.subjects import IF_ANY, all_adjectives, core_of, head_of, is_thing
 from critic.guideline.vocabulary import ends, has, only, pattern, starts
 
 LEADING_IF = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from critic.color.notation import find_colors
-from critic.guideline.sizes import states_size
+from critic.guideline.language.sizes import states_size
 from critic.guideline.stance import CROSS, TICK, is_signpost, stance_of
 from critic.guideline.vocabulary import has, only, pattern
 

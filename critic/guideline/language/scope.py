@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 
 from critic.color.notation import find_colors
-from critic.guideline.clauses import Clause
-from critic.guideline.measuring import FILLER
-from critic.guideline.parts import Part, Parts
-from critic.guideline.passages import CHECKLIST, Passage
-from critic.guideline.remarks import PICTORIAL, directs
-from critic.guideline.sizes import states_size
+from critic.guideline.documents.passages import CHECKLIST, Passage
+from critic.guideline.language.clauses import Clause
+from critic.guideline.language.measuring import FILLER
+from critic.guideline.language.parts import Part, Parts
+from critic.guideline.language.remarks import PICTORIAL, directs
+from critic.guideline.language.sizes import states_size
+from critic.guideline.language.subjects import core_of
 from critic.guideline.stance import stance_of
-from critic.guideline.subjects import core_of
 from critic.guideline.vocabulary import has, only, pattern, starts, without
 
 IN_PICTURES = r"\b(?:in|into|inside|within|out of|from|im)\s(?:<article>\s)?<picture>"

@@ -8,11 +8,20 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from critic.color.notation import COOLORS, find_colors
+from critic.guideline.documents.lines import (
+    BOLD,
+    TITLE,
+    Line,
+    heading_level,
+    label_of,
+    states_rule,
+    unmarked,
+    unwrapped,
+)
+from critic.guideline.documents.markup import plain_markdown
+from critic.guideline.documents.tables import Row, cells_of, is_header
 from critic.guideline.front_matter import fenced_tokens
-from critic.guideline.lines import BOLD, TITLE, Line, heading_level, label_of, states_rule, unmarked, unwrapped
-from critic.guideline.markup import plain_markdown
 from critic.guideline.stance import CROSS, TICK, is_signpost, stance_of
-from critic.guideline.tables import Row, cells_of, is_header
 from critic.guideline.vocabulary import has, pattern
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("code")

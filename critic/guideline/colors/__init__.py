@@ -1,0 +1,1 @@
+"""The colours that a guideline gives, and what they add up to."""
