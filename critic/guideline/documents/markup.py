@@ -63,12 +63,10 @@ SPACES = str.maketrans(
 
 def plain_markdown(text: str) -> tuple[str, dict[int, str]]:
     """The Markdown, and a title such as "Don't" for each line (from 1) that stands inside a component with one."""
-    if block := find_block(text):
-        text = _blank(block) + text[block.end() :]
-    text = unicodedata.normalize("NFKC", text.translate(SPACES).replace("´", "'").replace("№", "Nr."))
+    text = unicodedata.normalize("NFKC", without_hidden(text).translate(SPACES).replace("´", "'").replace("№", "Nr."))
     for code, mark in SHORTCODES.items():
         text = text.replace(code, mark)
-    for old, new in ((HIDDEN, _blank), (CODE, _blank), (TEMPLATE_TAG, _as_tag), (TABLE, _as_rows)):
+    for old, new in ((CODE, _blank), (TEMPLATE_TAG, as_tag), (TABLE, _as_rows)):
         text = old.sub(new, text)
     for old, words in RESPELLINGS:
         text = old.sub(words, text)
@@ -91,7 +89,14 @@ def plain_markdown(text: str) -> tuple[str, dict[int, str]]:
     return "\n".join(lines), wrapped
 
 
-def _as_tag(tag: re.Match[str]) -> str:
+def without_hidden(text: str) -> str:
+    """The text with blank lines for its front matter, comments, scripts and the like."""
+    if block := find_block(text):
+        text = _blank(block) + text[block.end() :]
+    return HIDDEN.sub(_blank, text)
+
+
+def as_tag(tag: re.Match[str]) -> str:
     return f"<{'/' * bool(tag['close'])}{tag['name']}{tag['rest']}>"
 
 
