@@ -27,11 +27,13 @@ def correct(
     weight: float | None = None,
     required: bool | None = None,
     source: Source | None = None,
+    confirmed: bool | None = None,
 ) -> str:
     """Record the designer's reading of a rule, on top of any earlier correction. The rule keeps its id."""
     if rule_id not in {rule.id for rule in Guideline.parse(text).rules}:
         raise InputError(f"The guideline has no rule with the id {rule_id!r}.")
     given = {"kind": kind, "subject": subject, "weight": weight, "required": required, "source": source}
+    given["confirmed"] = confirmed
     corrections = {id: fix.model_dump(exclude_none=True) for id, fix in read_front_matter(text).corrections.items()}
     corrections.setdefault(rule_id, {}).update({name: value for name, value in given.items() if value is not None})
     corrected = _with_field(text, "corrections", {id: fix for id, fix in corrections.items() if fix})

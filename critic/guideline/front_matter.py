@@ -28,6 +28,7 @@ class Correction(Record):
     weight: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     required: bool | None = None
     source: Source | None = None
+    confirmed: bool | None = None
 
 
 class FrontMatter(Record):

@@ -11,7 +11,7 @@ from critic.guideline.language.sizes import size_to_generate
 from critic.guideline.limits import check_length
 from critic.guideline.measures import ClosedPalette, Dimensions, Size
 from critic.guideline.reader import read
-from critic.guideline.rule import Rule
+from critic.guideline.rule import Rule, Variant
 from critic.records import Record
 
 
@@ -20,6 +20,7 @@ class Guideline(Record):
     text: str  # The Markdown that the rules' line numbers refer to.
     folder: Path | None = None
     rules: tuple[Rule, ...] = ()
+    variants: tuple[Variant, ...] = ()
     palette: tuple[Swatch, ...] = ()
     forbidden_colors: tuple[Swatch, ...] = ()
     unresolved_colors: tuple[str, ...] = ()  # Named, but given no value.
@@ -40,6 +41,11 @@ class Guideline(Record):
         path = Path(path)
         return cls.parse(markdown_of(path), path.stem, path.resolve().parent)
 
+    def under(self, variant: Variant) -> Self:
+        """The guideline with only the rules that hold in this variant."""
+        rules = tuple(rule for rule in self.rules if not rule.variants or variant.name in rule.variants)
+        return self.model_copy(update={"rules": rules, "variants": (variant,)})
+
     @property
     def closed_palette(self) -> ClosedPalette | None:
         return next((rule.measure for rule in self.rules if isinstance(rule.measure, ClosedPalette)), None)
@@ -58,6 +64,7 @@ class Guideline(Record):
             "unresolved_colors": list(self.unresolved_colors),
             "size": list(self.size) if self.size else None,
             "warnings": list(self.warnings),
+            "variants": [variant.name for variant in self.variants],
             "rules": [
                 rule.model_dump(mode="json", exclude={"measure", "wishes", "rest", "insisted"})
                 | {"source": rule.source, "trait": rule.trait}

@@ -11,6 +11,15 @@ Kind = Literal["must", "avoid", "not_scored"]
 Source = Literal["measured", "judged", "eye"]
 
 
+class Variant(Record):
+    """One of several styles in a guideline, with what tells a picture of that style, where its name says."""
+
+    name: str
+    line: int
+    medium: Wish | None = None
+    ground: Literal["light", "dark", "colored", "grey"] | None = None  # Grey is a picture with no colour at all.
+
+
 class Rule(Record):
     id: str  # Unique in its guideline, and unchanged when other rules are edited or moved.
     line: int
@@ -29,6 +38,9 @@ class Rule(Record):
     weight: float = 1.0
     required: bool = False
     insisted: bool = False  # The designer made it required, so it holds even where only their eye can check it.
+    variants: tuple[str, ...] = ()  # The names of those that it holds in. With none, it holds in all.
+    doubt: str | None = None  # What the reader asks the designer, where it is unsure. Such a rule is no gate.
+    confirmed: bool = False  # The designer has said how it is meant, so the brand's pictures cannot set it aside.
 
     @property
     def trait(self) -> str | None:

@@ -108,8 +108,9 @@ def corrected(rule: Rule, correction: Correction) -> Rule:
             rule = rule.model_copy(update={"measure": None, "wishes": (), "rest": rest})
         elif measure := measure_of(subject, kind == "avoid"):
             rule = rule.model_copy(update={"measure": measure, "wishes": (), "rest": None})
+    confirmed = bool(correction.confirmed or correction.required)
     stated = correction.model_dump(include={"weight", "required"}, exclude_none=True)
-    return rule.model_copy(update=stated | {"insisted": bool(correction.required)})
+    return rule.model_copy(update=stated | {"insisted": bool(correction.required), "confirmed": confirmed})
 
 
 def in_words(color: Swatch | str) -> str:
