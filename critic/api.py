@@ -113,23 +113,27 @@ def export(
     return exporting.export(Workspace(workspace), ids, Path(to), format)
 
 
-def regrade(image: File, guideline: GuidelineSource, to: File, *, workspace: File | None = None) -> Critique:
-    """Move an image onto the guideline's palette, and give the measurements of the result."""
+def regrade(
+    image: File, guideline: GuidelineSource, to: File, *, variant: str | None = None, workspace: File | None = None
+) -> Critique:
+    """Move an image onto the palette of the variant that fits it, and give the measurements of the result."""
     from critic.color.regrade import regrade as onto
 
-    given, source, target = Options({"judge": "measured", "workspace": workspace}, Judging), Picture(image), Path(to)
-    terms = given.terms(guideline, None)
-    standard = given.workspace.standard(terms)
-    if not (swatches := standard.guideline.palette):
+    given = Options({"judge": "measured", "variant": variant, "workspace": workspace}, Judging)
+    terms, source, target = given.terms(guideline, None), Picture(image), Path(to)
+    standard, critic = given.workspace.standard(terms), given.workspace.critic(terms.judge)
+    if len(standard.choices) > 1:
+        standard = standard.keeping(critic.critique(source, standard).variant)
+    if not (swatches := standard.in_force.palette):
         raise InputError(f"The guideline {standard.guideline.name} has no palette to regrade onto.")
     if not (format := IMAGE_FORMATS.get(target.suffix.lower())):
         raise InputError(f"The name {target.name} must end in {', '.join(IMAGE_FORMATS)}.")
     if target.resolve() == source.path.resolve():
         raise InputError(f"Regrading would overwrite the original {target.name}. Give another name.")
-    closed = standard.guideline.closed_palette
+    closed = standard.in_force.closed_palette
     pixels = onto(source.image, closed.swatches, closed.tolerance) if closed else onto(source.image, swatches)
     write_whole(target, encode(pixels, format, generated=source.generated))
-    return given.workspace.critic(terms.judge).critique(Picture(target), standard)
+    return critic.critique(Picture(target), standard)
 
 
 def agreement(
@@ -169,7 +173,8 @@ def override(
     word = valid(Override, criterion=criterion, status=status, score=score, note=note, brief=brief)
     terms = given.terms(guideline, rubric)
     standard, critic = given.workspace.standard(terms), given.workspace.critic(terms.judge)
-    if criterion and criterion not in (ids := [check.id for check in standard.checks(brief)]):
+    ids = dict.fromkeys(check.id for each in standard.choices for check in each.checks(brief)) if criterion else {}
+    if criterion and criterion not in ids:
         raise InputError(f"There is no criterion {criterion!r}. The ids are {', '.join(ids)}.")
     given.workspace.override(picture, standard.guideline.name, word)
     return critic.critique(picture, standard, brief, given.watch)

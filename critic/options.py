@@ -23,15 +23,19 @@ GuidelineSource = File | Guideline | None
 RubricSource = File | Rubric | None
 
 
-class Judging(TypedDict, total=False):
-    pass_mark: int | None
-    references: Sequence[File]
+class JudgeChoice(TypedDict, total=False):
     judge: str | None
     judge_model: str | None
     judge_base_url: str | None
     workspace: File | None
     watch: Watch
     yes: bool | Callable[[str], bool]  # Agrees to a large download or to paid work, or is asked.
+
+
+class Judging(JudgeChoice, total=False):
+    pass_mark: int | None
+    variant: str | None
+    references: Sequence[File]
 
 
 class Making(Judging, total=False):
@@ -70,6 +74,7 @@ class Options:
             guideline=guideline,
             rubric=rubric,
             pass_mark=self.given.get("pass_mark"),
+            variant=self.given.get("variant"),
             references=references,
             judge=judge,
         )

@@ -68,15 +68,15 @@ def check(yes: bool, report: list[str], maps: str | None, **options: Any) -> Out
         raise InputError("The report would overwrite the list of images. Give it another name.")
     for name in report:
         reports.report([], Path(name).suffix)  # A wrong ending is refused before the work, not after it.
-    palette = api.rules(options["guideline"], workspace=options["workspace"]).closed_palette if maps else None
-    if maps and not palette:
+    guideline = api.rules(options["guideline"], workspace=options["workspace"]) if maps else None
+    if guideline and not guideline.closed_palette:
         raise InputError("Maps of the off-palette areas need a guideline with a closed palette.")
     with attended(yes) as terminal:
         critiques = api.check(**options, **terminal)
     for name in report:
         write_whole(Path(name), reports.report(critiques, Path(name).suffix))
-    if maps and palette:
-        reports.write_maps(critiques, palette, Path(maps))
+    if maps and guideline:
+        reports.write_maps(critiques, guideline, Path(maps))
 
     def lines() -> Iterable[str]:
         for critique in critiques:

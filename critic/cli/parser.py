@@ -63,6 +63,7 @@ def build() -> Parser:
     regrade = command("regrade", "move an image onto the brand's palette")
     regrade.add_argument("image")
     regrade.add_argument("-g", "--guideline", required=True)
+    _variant(regrade)
     regrade.add_argument("--to", required=True, metavar="OUT.png")
 
     batch = command("batch", "run each brief of a CSV or Excel sheet")
@@ -116,13 +117,22 @@ def _judge(parser: ArgumentParser) -> None:
     parser.add_argument("--judge-base-url", metavar="URL", help="a compatible server; its key is CRITIC_JUDGE_API_KEY")
 
 
+def _variant(parser: ArgumentParser) -> None:
+    parser.add_argument("--variant", metavar="NAME", help="one of the guideline's styles, as `critic rules` lists them")
+
+
+def _consent(parser: ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="agree to paid work and to large downloads")
+
+
 def _judging(parser: ArgumentParser) -> None:
     parser.add_argument("-g", "--guideline", help="a file, or a name in the workspace or among the starters")
     parser.add_argument("-r", "--rubric", help="a file, a name, a task app's URL or a TOML file")
     parser.add_argument("--pass-mark", type=int, metavar="N", help="the score from 1 to 5 that passes")
     parser.add_argument("--reference", dest="references", action="append", metavar="IMAGE", help="an approved picture")
+    _variant(parser)
     _judge(parser)
-    parser.add_argument("-y", "--yes", action="store_true", help="agree to paid work and to large downloads")
+    _consent(parser)
 
 
 def _limits(parser: ArgumentParser) -> None:

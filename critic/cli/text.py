@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from critic.critique import Critique
-from critic.guideline import Guideline
+from critic.guideline import Guideline, Rule
 from critic.workspace import Run
 from critic.workspace.pages import STATUSES
+
+WIDEST_LINES = 11  # Characters in the column of line numbers. A longer list pushes its own row along.
 
 
 def headline(critique: Critique) -> str:
@@ -22,7 +24,9 @@ def critique_lines(critique: Critique, *, full: bool = True) -> Iterator[str]:
         return
     listed = sorted(critique.criteria, key=lambda result: result.status == "by_eye") if full else critique.failed
     for result in listed:
-        said = f" [{result.id}]" if result.status == "by_eye" else f": {(not full and result.fix) or result.evidence}"
+        said = f": {(not full and result.fix) or result.evidence}"
+        if result.status == "by_eye":
+            said = f"{said * result.set_aside} [{result.id}]"
         yield f"  {STATUSES[result.status]:<9} {result.description}{' (required)' * result.required}{said}"
     yield from (f"  {line}" for line in ([critique.feedback] if full else critique.notes))
 
@@ -45,6 +49,7 @@ def batch_lines(runs: list[Run]) -> Iterator[str]:
     for number, run in enumerate(runs, 1):
         outlier = " It is an outlier in this set." * run.outlier
         yield f"{number}. {run.name or run.brief} [{run.id}]: {run.outcome}{outlier}"
+    yield from dict.fromkeys(run.notice for run in runs if run.notice)
     spent = sum(run.spent for run in runs)
     yield f"{sum(run.passed for run in runs)} of {len(runs)} briefs passed.{f' Spent ${spent:.2f}.' if spent else ''}"
 
@@ -53,9 +58,30 @@ def guideline_lines(guideline: Guideline) -> Iterator[str]:
     for label, swatches in ("Palette", guideline.palette), ("Forbidden", guideline.forbidden_colors):
         if swatches:
             yield f"{label}: {', '.join(map(str, swatches))}"
+    if guideline.variants:
+        picked = guideline.find_variant(guideline.variant)
+        yield f"Variants: {', '.join(v.name + ' (for runs)' * (v == picked) for v in guideline.variants)}"
+    width = max([4, *(len(_line_numbers(rule)) for rule in guideline.rules)])
     for rule in guideline.rules:
         how = "not scored" if rule.kind == "not_scored" else f"{rule.kind}, {rule.source}{', required' * rule.required}"
-        traits = f" ({'; '.join(wish.name.lower() for wish in rule.wishes)})" * bool(rule.wishes)
-        text = f"{rule.text} (if {rule.condition})" if rule.condition else rule.text
-        yield f"{rule.line:>4}  {how:<26} {text}{traits}{f' [{rule.id}]' * (rule.kind != 'not_scored')}"
+        yield f"{_line_numbers(rule):>{min(width, WIDEST_LINES)}}  {how:<26} {_rule_text(rule)}"
+    questions = guideline.questions
+    for rule in guideline.rules:
+        if rule.id in questions:
+            yield f"Question on line {rule.line}, “{rule.text}”: {rule.doubt} [{rule.id}]"
     yield from (f"Warning: {warning}" for warning in guideline.warnings)
+
+
+def _line_numbers(rule: Rule) -> str:
+    return ",".join(map(str, rule.lines or [rule.line]))
+
+
+def _rule_text(rule: Rule) -> str:
+    parts = (
+        f"Avoid {rule.subject}" if rule.kind == "avoid" else rule.text,
+        rule.condition and f"(if {rule.condition})",
+        rule.wishes and f"({'; '.join(wish.name.lower() for wish in rule.wishes)})",
+        rule.variants and f"(only in {' and '.join(f'“{name}”' for name in rule.variants)})",
+        rule.kind != "not_scored" and f"[{rule.id}]",
+    )
+    return " ".join(str(part) for part in parts if part)

@@ -1,6 +1,6 @@
 """A guideline's rules, a rubric's criteria, the references and the brief, merged into one checklist."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,7 +15,10 @@ REFERENCES = "references"
 ENOUGH_REFERENCES = 3  # Fewer show too little of a style's range to be a gate.
 
 
-def style_checks(guideline: Guideline, rubric: Rubric, references: References) -> list[Check]:
+def style_checks(
+    guideline: Guideline, rubric: Rubric, references: References, others: Sequence[Rule] = ()
+) -> list[Check]:
+    """`others` are the rules of other variants. A criterion that only weighs one of those is left out with it."""
     checks = {check.id: check for check in checks_of(list(_scored(guideline)))}
     if references.approved or references.rejected:
         required = len(references.approved) >= ENOUGH_REFERENCES
@@ -25,8 +28,7 @@ def style_checks(guideline: Guideline, rubric: Rubric, references: References) -
     for criterion in rubric.criteria:
         if criterion.id in (BRIEF, REFERENCES):
             continue
-        topic = topic_of(criterion.id)
-        named = [c for c in from_rules if any(rule.topic == topic or rule.id == criterion.id for rule in c.rules)]
+        named = [check for check in from_rules if _names(criterion, check.rules)]
         for check in named:
             checks[check.id] = replace(
                 check,
@@ -34,7 +36,7 @@ def style_checks(guideline: Guideline, rubric: Rubric, references: References) -
                 required=check.required or criterion.required,
                 insisted=check.insisted or criterion.required,
             )
-        if not named:
+        if not named and not _names(criterion, others):
             checks[criterion.id] = _from_criterion(criterion)
     return list(checks.values())
 
@@ -42,6 +44,11 @@ def style_checks(guideline: Guideline, rubric: Rubric, references: References) -
 def brief_check(brief: str, rubric: Rubric) -> Check:
     clause = Clause(Question(about="brief", subject=brief))
     return _weighed(Check(BRIEF, f"Shows: {brief}", (clause,), required=True), rubric)
+
+
+def _names(criterion: Criterion, rules: Sequence[Rule]) -> bool:
+    topic = topic_of(criterion.id)
+    return any(rule.topic == topic or rule.id == criterion.id for rule in rules)
 
 
 def _weighed(check: Check, rubric: Rubric) -> Check:

@@ -1,16 +1,21 @@
 """The critic: it puts a standard's checks to the right judges, and asks nothing twice."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Self
 
 from critic.backend import Backend
 from critic.cache import Cache
+from critic.critique.checklist import ENOUGH_REFERENCES
 from critic.critique.checks import Check, Test
 from critic.critique.deciding import result_of
 from critic.critique.overrides import Override, overridden
+from critic.critique.proof import broken_by_most, can_be_set_aside
 from critic.critique.record import Critique, conclude
 from critic.critique.standard import Standard
+from critic.critique.variants import best_fit, medium_question, results_under
 from critic.errors import ConsentError, CriticError, InputError, UnavailableError
 from critic.images import Picture
 from critic.judges import measured, open_judge
@@ -19,6 +24,7 @@ from critic.judges.local.siglip import Siglip
 from critic.judges.protocol import Context, Judge, Question, Verdict
 from critic.judges.references import Likeness, References
 from critic.records import fingerprint
+from critic.rubric import Result
 from critic.watch import Watch
 
 
@@ -43,13 +49,15 @@ class Critic:
 
     def critique(self, picture: Picture, standard: Standard, brief: str = "", watch: Watch | None = None) -> Critique:
         """A fault in the image or the judge is told in `error`. Only a judge that cannot work at all raises."""
-        checks = standard.checks(brief)
+        tests, watch = _tests_of(standard, brief), watch or Watch()
         try:
-            verdicts = self._verdicts(picture, _tests(checks), standard.context(brief), watch or Watch())
+            verdicts = self._verdicts(picture, tests, standard.context(brief), watch)
             notes = self._notes(picture, standard, verdicts)
+            standard = best_fit(self.proved(standard, watch), brief, verdicts, self._grounds(picture, standard))
         except InputError as error:
             return Critique.unjudged(picture.path, str(error))
-        results = [result_of(check, verdicts) for check in checks]
+        results = results_under(standard, brief, verdicts)
+        checks = [replace(c, required=False) if standard.aside(c) else c for c in standard.checks(brief)]
         if standard.calibration:
             results = [standard.calibration.apply(result) for result in results]
         overrides = self.overrides(picture, standard)
@@ -58,27 +66,60 @@ class Critic:
         if given:
             notes.append(f"The score is the designer's{f': {given.note}' if given.note else '.'}")
         score = given.score if given else None
-        return conclude(str(picture.path), results, standard.rubric, standard.pass_mark, notes=notes, score=score)
+        critique = conclude(str(picture.path), results, standard.rubric, standard.pass_mark, notes=notes, score=score)
+        return critique.model_copy(update={"variant": standard.variant})
+
+    def proved(self, standard: Standard, watch: Watch) -> Standard:
+        """The standard with the rules that most of its approved pictures break set aside.
+
+        This never spends: of a remote judge's verdicts, only those in the cache count.
+        """
+        if standard.set_aside is not None:
+            return standard
+        outcomes, pictures = [], self.witnesses(standard)
+        whole = replace(standard, variant=None)
+        tests = [test for test in _tests_of(whole, "") if not isinstance(test, References)] if pictures else []
+        context, unasked = standard.context(""), Verdict.by_eye("It was not asked.")
+        for done, picture in enumerate(map(copy, pictures)):  # A copy, so that its pixels do not stay in memory.
+            if missing := self._missing(picture, tests, context):
+                watch.report("Proving the checklist on the approved pictures", done / len(pictures))
+            paid = [test for test in missing if self.remote and isinstance(test, Question)]
+            with suppress(InputError):  # The comparison with the references names a picture that cannot be read.
+                found = self._verdicts(picture, [test for test in tests if test not in paid], context, watch.part())
+                unknown: list[Test] = [standard.references, *paid]
+                verdicts = dict.fromkeys(unknown, unasked) | found
+                fitting = best_fit(whole, "", verdicts, self._grounds(picture, whole))
+                outcomes.append((picture.path, fitting.style, results_under(fitting, "", verdicts)))
+        return replace(standard, set_aside=broken_by_most(outcomes))
+
+    @staticmethod
+    def witnesses(standard: Standard) -> list[Picture]:
+        """The approved pictures, each once, if there are enough of them and there is a rule to prove."""
+        pictures = list({picture.digest: picture for picture in standard.references.approved}.values())
+        if len(pictures) < ENOUGH_REFERENCES:
+            return []
+        return pictures if any(can_be_set_aside(c) for each in standard.choices for c in each.style) else []
+
+    def results(self, picture: Picture, checks: Sequence[Check], watch: Watch) -> list[Result]:
+        """How the picture does on checks that belong to no standard."""
+        verdicts = self._verdicts(picture, _tests(checks), Context(), watch)
+        return [result_of(check, verdicts) for check in checks]
 
     def knows(self, picture: Picture, standard: Standard, brief: str) -> bool:
         """Whether every verdict on this picture is in the cache."""
-        context = standard.context(brief)
-        tests = filter(self._takes, _tests(standard.checks(brief)))
-        return all(self.cache.get(self._key(picture, test, context)) for test in tests)
+        return not self._missing(picture, _tests_of(standard, brief), standard.context(brief))
 
     def worst_cost(self, standard: Standard, brief: str, picture: Picture | None = None) -> float:
         """The most that judging this picture, or any new one, can cost in US dollars."""
         context = standard.context(brief)
-        questions = [
-            test for test in _tests(standard.checks(brief)) if isinstance(test, Question) and self._takes(test)
-        ]
+        questions = [test for test in _tests_of(standard, brief) if isinstance(test, Question) and self._takes(test)]
         if picture:
             questions = [q for q in questions if self.cache.get(self._key(picture, q, context)) is None]
         return self.judge.worst_cost(questions, context) if self.judge and questions else 0.0
 
     def prepare(self, standard: Standard, brief: str, watch: Watch) -> None:
         """Fail now, and not once an image has been paid for, if a judge that is needed cannot work."""
-        for test in _tests(standard.checks(brief)):
+        for test in _tests_of(standard, brief):
             if isinstance(test, Question) and self.judge and self._takes(test):
                 self.judge.prepare(watch)
             elif isinstance(test, References):
@@ -89,6 +130,18 @@ class Critic:
         if not isinstance(test, Question):
             return True
         return self.judge is not None and test.about != "unseen" and (self.judge.large or not test.needs_large_judge)
+
+    def _missing(self, picture: Picture, tests: Sequence[Test], context: Context) -> list[Test]:
+        return [test for test in tests if self._takes(test) and not self.cache.get(self._key(picture, test, context))]
+
+    def _grounds(self, picture: Picture, standard: Standard) -> list[str]:
+        """The kinds of ground that the picture fits, if the choice of a variant hangs on that."""
+        if standard.variant or not any(variant.ground for variant in standard.guideline.variants):
+            return []
+        key = fingerprint(picture.digest, measured.VERSION, "grounds")
+        if (kept := self.cache.get(key)) is None:
+            kept = self.cache[key] = " ".join(measured.grounds(picture)).encode()
+        return kept.decode().split()
 
     def _left(self, question: Question) -> Verdict:
         if question.about == "unseen":
@@ -144,6 +197,16 @@ class Critic:
             elif self.judge.model != CALIBRATED_MODEL and not standard.calibration:
                 notes.append(f"The judge {self.judge.model} is uncalibrated until `critic agreement` has run.")
         return notes
+
+
+def _tests_of(standard: Standard, brief: str) -> list[Test]:
+    """All that a picture is asked, in one go: under any variant that it may fit, and also what is set aside.
+
+    So a cost is known before the variant is, and confirming a rule asks nothing new.
+    """
+    tests = _tests([check for each in standard.choices for check in each.checks(brief)])
+    media = map(medium_question, standard.guideline.variants if len(standard.choices) > 1 else ())
+    return list(dict.fromkeys([*tests, *filter(None, media)]))
 
 
 def _tests(checks: Sequence[Check]) -> list[Test]:

@@ -26,6 +26,7 @@ class Critique(Record):
     needs_review: bool = False  # It is held back only by what the critic could not settle.
     outlier: bool = False  # Among the images checked with it, this one does not belong.
     notes: tuple[str, ...] = ()
+    variant: str | None = None  # The one of the guideline's styles that it was judged under.
 
     @classmethod
     def unjudged(cls, image: Path | str, error: str) -> Self:
@@ -55,7 +56,8 @@ class Critique(Record):
 
     @property
     def tally(self) -> str:
-        return f"{self.rules_checked} of {self.rules_total} rule{'s' * (self.rules_total != 1)} checked"
+        under = f" under “{self.variant}”" if self.variant else ""
+        return f"{self.rules_checked} of {self.rules_total} rule{'s' * (self.rules_total != 1)} checked{under}"
 
     @property
     def waits_for_eye(self) -> bool:

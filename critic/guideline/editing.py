@@ -1,8 +1,8 @@
 """Changes to a guideline, from text to text. All of them live in the front matter, so the designer's lines stay."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
 
 import yaml
 
@@ -15,7 +15,8 @@ from critic.guideline.limits import check_colors
 from critic.guideline.model import Guideline
 from critic.guideline.rule import Kind, Source
 
-SETTINGS = ("rubric", "pass_mark", "references", "rejected")
+Side = Literal["references", "rejected"]
+SETTINGS = ("rubric", "pass_mark", "variant", "references", "rejected")
 
 
 def correct(
@@ -45,7 +46,7 @@ def correct(
 
 
 def with_settings(text: str, **front_matter: Any) -> str:
-    """Set `rubric`, `pass_mark`, `references` or `rejected`. None or an empty list takes a setting away."""
+    """Set any of the `SETTINGS`. None or an empty list takes a setting away."""
     if unknown := front_matter.keys() - set(SETTINGS):
         raise InputError(f"A guideline has no setting called {min(unknown)}; it has {', '.join(SETTINGS)}.")
     if front_matter.keys() & {"references", "rejected"}:
@@ -55,6 +56,31 @@ def with_settings(text: str, **front_matter: Any) -> str:
     for key, value in front_matter.items():
         text = _with_field(text, key, [str(path) for path in value] if isinstance(value, list | tuple) else value)
     return text
+
+
+def with_pictures(text: str, names: Sequence[str], side: Side | None) -> str:
+    """The text with these pictures on the one side, or on neither."""
+    front = read_front_matter(text)
+    sides = {key: [n for n in getattr(front, key) if n not in names] for key in ("references", "rejected")}
+    if side:
+        sides[side] += dict.fromkeys(names)
+    return with_settings(text, **sides)
+
+
+def updated(text: str, old: str, new: str) -> str:
+    """`text`, a copy of `old`, brought up to `new`. The body and each front-matter key stay as they are if edited."""
+    if body_of(text) == body_of(old):
+        text = text.removesuffix(body_of(text)) + body_of(new)
+    own, before, now = map(read_fields, (text, old, new))
+    for key in dict.fromkeys([*before, *now]):
+        if own.get(key) == before.get(key) != now.get(key):
+            text = _with_field(text, key, now.get(key))
+    return text
+
+
+def body_of(text: str) -> str:
+    block = find_block(text)
+    return text[block.end() :] if block else text.removeprefix("\ufeff")
 
 
 def with_palette(text: str, swatches: Iterable[Swatch]) -> str:
@@ -84,7 +110,7 @@ def _with_field(text: str, key: str, value: Any) -> str:
     entries = re.split(r"(?m)^(?=[^\s-])", block["yaml"]) if block else []
     at = next((i for i, old in enumerate(entries) if key_name(old.partition(":")[0]) == key), len(entries))
     entries[at : at + 1] = [entry.replace("\n", newline)]
-    fields, body = "".join(entries), text[block.end() :] if block else text.removeprefix("\ufeff")
+    fields, body = "".join(entries), body_of(text)
     changed = f"---{newline}{fields}---{newline}{body}" if fields.strip() else body
     read_front_matter(changed)  # Refuses a value that could not be read back.
     return changed

@@ -34,6 +34,7 @@ class Correction(Record):
 class FrontMatter(Record):
     rubric: str | None = None
     pass_mark: Annotated[int, Field(ge=1, le=5)] | None = None
+    variant: str | None = None
     references: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
     corrections: dict[str, Correction] = Field(default_factory=dict)
@@ -100,6 +101,7 @@ def read_front_matter(text: str) -> FrontMatter:
         return FrontMatter(
             rubric=fields.get("rubric"),
             pass_mark=fields.get("pass_mark"),
+            variant=variant if isinstance(variant := fields.get("variant"), str) else None,
             references=_listed(pictures.get("approved")),
             rejected=_listed(pictures.get("rejected")) + _listed(fields.get("rejected")),
             corrections=fields.get("corrections", {}),

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from critic.color import Swatch
+from critic.errors import InputError
 from critic.guideline.documents import markdown_of
 from critic.guideline.front_matter import read_front_matter
 from critic.guideline.language.sizes import size_to_generate
@@ -27,6 +28,7 @@ class Guideline(Record):
     warnings: tuple[str, ...] = ()
     rubric: str | None = None
     pass_mark: int | None = None
+    variant: str | None = None  # The one that runs take, as the front matter names it.
     references: tuple[str, ...] = ()  # Paths as written, relative to the folder.
     rejected: tuple[str, ...] = ()
 
@@ -44,7 +46,33 @@ class Guideline(Record):
     def under(self, variant: Variant) -> Self:
         """The guideline with only the rules that hold in this variant."""
         rules = tuple(rule for rule in self.rules if not rule.variants or variant.name in rule.variants)
-        return self.model_copy(update={"rules": rules, "variants": (variant,)})
+        own = (rule.measure.swatches for rule in rules if rule.variants and isinstance(rule.measure, ClosedPalette))
+        return self.model_copy(update={"rules": rules, "variants": (variant,), "palette": next(own, self.palette)})
+
+    def find_variant(self, name: str | None) -> Variant | None:
+        """The variant of this name, in any case."""
+        wanted = (name or "").casefold().split()
+        return next((variant for variant in self.variants if variant.name.casefold().split() == wanted), None)
+
+    def variant_named(self, name: str) -> Variant:
+        """As `find_variant`, but a wrong name is refused, with the right ones."""
+        if variant := self.find_variant(name):
+            return variant
+        names = ", ".join(f"“{variant.name}”" for variant in self.variants)
+        known = f"Its variants are {names}." if names else "It has only one style."
+        raise InputError(f"The guideline has no variant “{name}”. {known}")
+
+    def closed_palette_in(self, name: str | None) -> ClosedPalette | None:
+        """The closed palette that holds in the variant of this name."""
+        variant = self.find_variant(name) or next(iter(self.variants), None)
+        return (self.under(variant) if variant else self).closed_palette
+
+    @property
+    def questions(self) -> dict[str, str]:
+        """The reader's doubts, by the rule's id, apart from those that the designer has answered."""
+        corrections = read_front_matter(self.text).corrections
+        answered = {id for id, correction in corrections.items() if correction.kind}
+        return {r.id: r.doubt for r in self.rules if r.doubt and not r.confirmed and r.id not in answered}
 
     @property
     def closed_palette(self) -> ClosedPalette | None:
@@ -76,4 +104,5 @@ class Guideline(Record):
 @lru_cache(maxsize=16)  # A run reads its guideline again before each attempt.
 def _fields(text: str) -> dict[str, Any]:
     front = read_front_matter(text)
-    return read(text, front)._asdict() | front.model_dump(include={"rubric", "pass_mark", "references", "rejected"})
+    settings = front.model_dump(include={"rubric", "pass_mark", "variant", "references", "rejected"})
+    return read(text, front)._asdict() | settings

@@ -61,11 +61,12 @@ class Loop:
     def _rounds(self, history: list[Attempt]) -> Iterator[Event]:
         job = self.job
         deadline = time.monotonic() + (job.seconds or float("inf"))
-        standard = None
+        given = None
         while True:
-            if (current := self.standard()) != standard:
-                standard = current
-                self.critic.prepare(standard, job.brief, self.watch)
+            if (current := self.standard().for_run()) != given:
+                given = current
+                self.critic.prepare(given, job.brief, self.watch)
+                standard = self.critic.proved(given, self.watch)
                 for index, attempt in enumerate(history):
                     picture = Picture(attempt.critique.image)
                     if not self._affords(self.critic.worst_cost(standard, job.brief, picture)):
@@ -132,7 +133,7 @@ class Loop:
 def build_request(
     job: Job, number: int, repair: Repair, standard: Standard, generator: Generator, critic: Critic
 ) -> Request:
-    size = job.size or standard.guideline.size
+    size = job.size or standard.in_force.size
     if repair.action == "regrade" and repair.base:
         return Request(job.brief, repair.base.prompt, (repair.base.seed,), size)
     abilities = generator.abilities
@@ -147,7 +148,7 @@ def build_request(
         seeds=job.seeds(number, job.candidates or (1 if paid else abilities.candidates)),
         size=size,
         negative=prompts.negative(standard, repair.fixes, generator),
-        palette=standard.guideline.palette,
+        palette=standard.in_force.palette,
         references=tuple(map(_reference, prompts.references(standard, abilities))),
     )
     if repair.base is None:
@@ -166,6 +167,7 @@ def _reference(picture: Picture) -> Image:
 
 def worst_cost(job: Job, standard: Standard, generator: Generator, critic: Critic) -> float:
     """The most that a run can cost in US dollars: every attempt an edit, and never more than the budget."""
+    standard = standard.for_run()
     each = _judging_cost(job.candidates or 1, job.brief, standard, critic)
     if generator.abilities.remote:  # A local generator is free, and need not be loaded to say so.
         repair = Repair("reprompt", "", None, tuple(standard.checks(job.brief)))

@@ -86,9 +86,8 @@ def _about_references(standard: Standard, abilities: Abilities) -> list[str]:
 
 
 def _rules(standard: Standard) -> list[Rule]:
-    return [
-        rule for check in standard.style for rule in check.rules if rule.rest != "unseen" and not check.contradictory
-    ]
+    checks = (check for check in standard.style if not check.contradictory and not standard.aside(check))
+    return [rule for check in checks for rule in check.rules if rule.rest != "unseen"]
 
 
 def _reads_prose(abilities: Abilities) -> bool:

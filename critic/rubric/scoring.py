@@ -27,6 +27,7 @@ class Result(Record):
     status: Status
     evidence: str = ""
     avoid: bool = False  # The criterion is a prohibition.
+    set_aside: bool = False  # It is by eye because most of the brand's approved pictures break it.
     fix: str = ""  # If it is unmet: what is there, and what to do.
     regions: tuple[Region, ...] = ()  # Where the fault lies. Empty for the whole picture.
 

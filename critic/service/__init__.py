@@ -73,15 +73,18 @@ def build(workspace: Workspace, terms: Terms, host: str = "127.0.0.1") -> FastAP
         guideline: Annotated[str, Form()] = "",
         rubric: Annotated[str, Form()] = "",
         pass_mark: Annotated[int | None, Form()] = None,
+        variant: Annotated[str, Form()] = "",
     ) -> Critique:
         """Judge an image. `guideline` and `rubric` are names in the workspace, never paths."""
         asked = {
             "guideline": guideline and shelf.find("guideline", guideline),
             "rubric": rubric and chosen(rubric),
             "pass_mark": pass_mark,
+            "variant": variant,
         }
+        own = dict(terms) | ({"variant": None} if guideline else {})  # The service's variant is of its own guideline.
         standard = workspace.standard(
-            valid(Terms, **dict(terms) | {name: value for name, value in asked.items() if value not in ("", None)})
+            valid(Terms, **own | {name: value for name, value in asked.items() if value not in ("", None)})
         )
         with tempfile.TemporaryDirectory() as folder:
             with (path := Path(folder, "upload")).open("wb") as file:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -88,10 +88,12 @@ class Audit:
     def run(self, watch: Watch, spread: "Spread | None" = None) -> list[Critique]:
         """A critique for each item, in order. `spread` has them made elsewhere."""
         first = max(self._sound(), key=lambda item: bool(item.brief), default=None)
+        audit = self
         if first and not spread:
             self.critic.prepare(self.standard, first.brief, watch)
+            audit = replace(self, standard=self.critic.proved(self.standard, watch))
         critiques, threads = [], SIDE_BY_SIDE if self.critic.remote else THREADS
-        judge = partial(self.judge, watch=watch.part())
+        judge = partial(audit.judge, watch=watch.part())
         watch.report(f"Checking {len(self.items)} image{'s' * (len(self.items) > 1)}", 0)
         for critique in spread(self) if spread else in_parallel(judge, self.items, threads):
             critiques.append(critique)

@@ -116,7 +116,7 @@ class Batch:
             shared.size,
             seed,
             self.order.generator.model_dump(),
-            terms.model_dump(include={"guideline"}),
+            terms.model_dump(include={"guideline"}) | ({"variant": terms.variant.casefold()} if terms.variant else {}),
         )
         content = fingerprint(self.sheet.name, sorted((k, v) for k, v in row.cells.items() if v), settings)
         self._seen[content] += 1
@@ -131,6 +131,7 @@ class Batch:
                 )
             if name not in self._standards:
                 self._standards[name] = self.workspace.standard(terms)
+            standard = self._standards[name].for_run()
             own = {
                 "brief": row["brief"],
                 "size": parse_size(row["size"]) if row["size"] else shared.size,
@@ -139,7 +140,8 @@ class Batch:
             job = valid(Job, **shared.model_dump() | own)
         except InputError as error:
             return Row(number, _failed(blank, row.fault or f"Row {row.number} of {self.sheet.name}: {error}"))
-        return Row(number, blank, self.order.model_copy(update={"job": job, "terms": terms}), self._standards[name])
+        blank = blank.model_copy(update={"notice": self._standards[name].run_notice or None})
+        return Row(number, blank, self.order.model_copy(update={"job": job, "terms": terms}), standard)
 
     def _finished(self, row: Row) -> bool:
         run = self.state(row)

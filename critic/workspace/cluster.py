@@ -4,8 +4,10 @@ import logging
 import os
 import socket
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -68,8 +70,12 @@ def performing(address: str) -> tuple[Perform, int]:
     """What carries out a batch's rows on the cluster, and how many to give it at once."""
     ray, shape, workers = _connect(address)
     task = ray.remote(max_retries=0, max_calls=0, **shape)(_loop)
+    proving = threading.Lock()  # The first row does the work, and the others find it in the cache.
 
     def perform(runner: Runner, run: Run, order: Order, standard: Standard) -> Run:
+        with proving:
+            standard = _proved(ray, shape, runner.workspace.critic(order.terms.judge), standard, order.terms.judge)
+
         def events(earlier: Sequence[Attempt]) -> Iterator[Noted | Stopped]:
             sent = [(attempt, Parcel.of(attempt.critique.image)) for attempt in earlier]
             stream = task.remote(order, PackedStandard.of(standard), sent, runner.watch.spent)
@@ -105,6 +111,7 @@ def auditing(address: str, judge: Backend) -> Spread:
     def spread(audit: Audit) -> Iterator[Critique]:
         ray, shape, workers = _connect(address)
         task = ray.remote(max_retries=RETRIES, max_calls=0, **shape)(_verdicts)
+        audit = replace(audit, standard=_proved(ray, shape, audit.critic, audit.standard, judge))
         standard = ray.put(PackedStandard.of(audit.standard))
 
         def send(item: Item) -> Any:
@@ -132,6 +139,19 @@ def auditing(address: str, judge: Backend) -> Spread:
         yield from (receive(*each) for each in under_way)
 
     return spread
+
+
+def _proved(ray: Any, shape: dict[str, int], critic: Critic, standard: Standard, judge: Backend) -> Standard:
+    """The driver proves the checklist once for all workers, who do any model work that this takes."""
+    rules = replace(standard, references=References(), variant=None, set_aside=())
+    if pictures := [] if critic.remote else critic.witnesses(standard):
+        task, packed = ray.remote(max_retries=RETRIES, max_calls=0, **shape)(_verdicts), PackedStandard(rules, [], [])
+        new = (picture for picture in pictures if not critic.knows(picture, rules, ""))
+        for reference in [task.remote(Parcel.of(picture.path), "", packed, judge) for picture in new]:
+            with suppress(ray.exceptions.RayError):  # That picture is then judged here.
+                for key, value in ray.get(reference)[0].items():
+                    critic.cache[key] = value
+    return critic.proved(standard, Watch())
 
 
 def _connect(address: str) -> tuple[Any, dict[str, int], int]:

@@ -98,7 +98,7 @@ def _entry(workspace: Workspace, run: Run, names: dict[int, str]) -> Entry:
             "guideline": guideline.text,
             "rubric": standard.rubric.stated(),
             "pass_mark": standard.pass_mark,
-        }
+        } | ({"variant": attempt.critique.variant} if attempt.critique.variant else {})
         if told not in standards:
             standards.append(told)
         judged_by.append(standards.index(told))

@@ -21,6 +21,7 @@ class Terms(Record, arbitrary_types_allowed=True):
     guideline: str | Path | Guideline | None = None  # A name or a path is read again before each attempt.
     rubric: str | Path | Rubric | None = None
     pass_mark: Score | None = None
+    variant: str | None = None
     references: tuple[Path, ...] = ()
     judge: Backend = Backend(name="local")
 

@@ -10,7 +10,7 @@ from PIL import Image
 from critic.critique import Critique
 from critic.errors import InputError
 from critic.files import write_whole
-from critic.guideline.measures import ClosedPalette
+from critic.guideline import Guideline
 from critic.images import Picture, encode
 from critic.judges.measured import measure, off_palette_map
 from critic.rubric import BRIEF
@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     passed: bool
     fix: str
     rules_checked: int
+    variant: str | None
     path: str
 
 
@@ -43,7 +44,7 @@ def _coverage(critiques: Sequence[Critique]) -> str:
     if not (judged := [critique for critique in critiques if not critique.error]):
         return ""
     fewest, most = min(c.rules_checked for c in judged), max(c.rules_checked for c in judged)
-    return f" Rules checked on each: {fewest}{f' to {most}' * (most > fewest)} of {judged[0].rules_total}."
+    return f" Rules checked on each: {fewest}{f' to {most}' * (most > fewest)} of {max(c.rules_total for c in judged)}."
 
 
 def by_rule(critiques: Sequence[Critique]) -> list[tuple[str, list[Finding]]]:
@@ -62,11 +63,11 @@ def report(critiques: Sequence[Critique], suffix: str) -> bytes:
     raise InputError("A report's name must end in .csv or .html.")
 
 
-def write_maps(critiques: Sequence[Critique], palette: ClosedPalette, folder: Path) -> None:
+def write_maps(critiques: Sequence[Critique], guideline: Guideline, folder: Path) -> None:
     """For each image that is off the palette, a small copy with those areas marked."""
     for name, critique in _named(critiques):
-        picture = Picture(critique.image)
-        if not critique.error and measure(picture, palette).status != "met":
+        picture, palette = Picture(critique.image), guideline.closed_palette_in(critique.variant)
+        if palette and not critique.error and measure(picture, palette).status != "met":
             marks = off_palette_map(picture, palette)
             marked = Image.alpha_composite(picture.flat(max(marks.size)).resize(marks.size).convert("RGBA"), marks)
             write_whole(folder / f"{name.replace(':', '')}.map.png", encode(marked))
@@ -90,4 +91,6 @@ def _findings(critiques: Sequence[Critique]) -> Iterator[Finding]:
             faults.append(("Belongs with the other images", "unsure", critique.notes[-1], ""))
         for rule, status, evidence, fix in faults:
             verdict = critique.score, critique.image_pass
-            yield Finding(rule, name, status, evidence, *verdict, fix, critique.rules_checked, critique.image)
+            yield Finding(
+                rule, name, status, evidence, *verdict, fix, critique.rules_checked, critique.variant, critique.image
+            )

@@ -45,10 +45,12 @@ class Runner:
         return self._carry_out(run, order, standard)
 
     def _carry_out(self, run: Run, order: Order, standard: Standard) -> Run:
+        standard = standard.keeping(run.variant or (run.best.variant if run.best else None))
+        standard, unpicked = standard.for_run(), standard.run_notice
         critic = self.workspace.critic(order.terms.judge)
         critic.prepare(standard, run.brief, self.watch)
         generator, notice = ready_generator(order.generator, self.watch)
-        if notice:
+        if notice := f"{notice or ''} {unpicked}".strip():
             self.watch.report(notice)
         if cost := worst_cost(order.job, standard, generator, critic):
             self.watch.report(f"This run can cost up to {dollars(cost)}.")
@@ -71,7 +73,8 @@ class Runner:
         """Store a loop's events, wherever it runs."""
         runs = self.workspace.runs
         spent_before = run.spent - self.watch.spent
-        run = run.model_copy(update={"guideline": standard.guideline.name, "stopped": None, "error": None})
+        judged_by = {"guideline": standard.guideline.name, "variant": standard.variant}
+        run = run.model_copy(update=judged_by | {"stopped": None, "error": None})
         if run.generator == "openai" and shutil.disk_usage(self.workspace.folder).free < ROOM_MB * MEGABYTE:
             raise CriticError(
                 f"The disk has under {ROOM_MB} MB free, so a paid image might not be kept. Make room first."
@@ -100,7 +103,7 @@ class Runner:
                     self.workspace.shelf.guideline(order.terms.guideline or standard.guideline).text
                     != standard.guideline.text
                 ):
-                    standard = self.workspace.standard(order.terms, order.job.seed)
+                    standard = self.workspace.standard(order.terms, order.job.seed).keeping(standard.variant).for_run()
             return standard
 
         return current

@@ -31,9 +31,10 @@ class Run(Record):
     name: str = ""  # For its files, where the brief will not do.
     brief: str
     guideline: str = ""
+    variant: str | None = None  # The one of the guideline's styles that it draws in.
     generator: str = ""
     model: str = ""
-    notice: str | None = None  # Why the generator is not the one that was meant.
+    notice: str | None = None  # What was chosen for the user: another generator than was meant, or a variant.
     stopped: Stop | None = None  # None while it runs, or if it was interrupted.
     error: str | None = None
     faults: tuple[Fault, ...] = ()
@@ -89,6 +90,7 @@ class StoredStandard(Record):
     approved: tuple[str, ...]
     rejected: tuple[str, ...]
     calibration: Calibration | None
+    variant: str | None = None
 
 
 class Runs:
@@ -189,7 +191,8 @@ class Runs:
             tuple(Picture(self._images.absolute(n)) for n in names) for names in (stored.approved, stored.rejected)
         )
         guideline, rubric = Guideline.parse(stored.guideline, stored.name), Rubric.model_validate(stored.rubric)
-        return Standard(guideline, rubric, stored.pass_mark, References(approved, rejected), stored.calibration)
+        standard = Standard(guideline, rubric, stored.pass_mark, References(approved, rejected), stored.calibration)
+        return standard.keeping(stored.variant)
 
     def _index(self, id: int, run: str, attempt: Attempt, standard: Standard) -> None:
         header, critique = Run.model_validate_json(self._column("record", run)), attempt.critique
@@ -214,6 +217,7 @@ class Runs:
             approved=approved,
             rejected=rejected,
             calibration=standard.calibration,
+            variant=standard.variant,
         ).model_dump_json()
         self._database.query("INSERT OR IGNORE INTO standards VALUES (?, ?)", id := fingerprint(record), record)
         return id

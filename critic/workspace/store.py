@@ -53,7 +53,8 @@ class Workspace:
         # A rubric that the user picks outranks the guideline's front matter, as far as it states a pass mark.
         picked = rubric.pass_mark if terms.rubric and "pass_mark" in rubric.model_fields_set else None
         pass_mark = terms.pass_mark or picked or guideline.pass_mark or rubric.pass_mark
-        return Standard(guideline, rubric, pass_mark, references, self.calibration(guideline, terms.judge))
+        standard = Standard(guideline, rubric, pass_mark, references, self.calibration(guideline, terms.judge))
+        return standard.under(terms.variant) if terms.variant else standard
 
     def overrides(self, picture: Picture, standard: Standard) -> list[Override]:
         sql = "SELECT record FROM overrides WHERE image = ? AND guideline = ?"

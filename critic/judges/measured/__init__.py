@@ -8,6 +8,7 @@ from critic.color.survey import Survey
 from critic.guideline import measures
 from critic.images import Picture
 from critic.judges.measured import colors, layout, lettering, linework, tone
+from critic.judges.measured.ground import grounds_of
 from critic.judges.measured.palette import closed_palette, color_count, overlay
 from critic.judges.protocol import Verdict
 
@@ -52,6 +53,10 @@ def measure(picture: Picture, measure: measures.Measure) -> Verdict:
             return layout.margin(survey, measure)
         case measures.Tone():
             return tone.tone(survey, measure)
+
+
+def grounds(picture: Picture) -> list[str]:
+    return grounds_of(_survey_of(picture))
 
 
 def off_palette_map(picture: Picture, palette: measures.ClosedPalette) -> Image.Image:

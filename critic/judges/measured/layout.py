@@ -22,7 +22,7 @@ RATIO_SLACK = 0.01
 
 
 def background(survey: Survey, rule: Background) -> Verdict:
-    border = _border(survey.alpha.shape)
+    border = border_of(survey.alpha.shape)
     clear = 1 - float(survey.alpha[border].mean())
     shares = survey.shares_in(border)
     main = survey.main_color(shares)
@@ -105,7 +105,7 @@ def dimensions(size: tuple[int, int], rule: Dimensions) -> Verdict:
 
 
 def margin(survey: Survey, rule: Margin) -> Verdict:
-    border = _border(survey.alpha.shape)
+    border = border_of(survey.alpha.shape)
     drawn = survey.alpha > 0.1
     if drawn[border].mean() > GROUND:
         drawn &= (survey.distance(survey.main_color(survey.shares_in(border))) > TOLERANCE)[survey.index]
@@ -120,7 +120,7 @@ def margin(survey: Survey, rule: Margin) -> Verdict:
     return settled(at_least(gap, least, 1.2 * least), seen, fix, regions_of(drawn & (gaps < max(least, 0.04))))
 
 
-def _border(shape: tuple[int, ...]) -> Mask:
+def border_of(shape: tuple[int, ...]) -> Mask:
     border, depth = np.ones(shape, bool), max(1, round(min(shape) * 0.04))
     border[depth:-depth, depth:-depth] = False
     return border
@@ -140,7 +140,7 @@ def _space_around(busy: Mask, wanted: float) -> Verdict:
     """Empty space is quiet, roomy, and reaches the border, which the flat inside of a subject does not."""
     roomy = cv2.morphologyEx((~busy).view(np.uint8), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
     _, regions = cv2.connectedComponents(roomy, connectivity=4)
-    border = _border(busy.shape)
+    border = border_of(busy.shape)
     reach = np.bincount(regions[border], minlength=regions.max() + 1) / border.sum()
     empty = float(((reach[regions] >= 0.2) & (roomy > 0)).mean())
     return settled(

@@ -105,7 +105,7 @@ def _rules(visit: Visit) -> list[Any]:
     choices = {"": "Any", BRIEF: "The subject"}
     if (name := visit.search.guideline or visit.settings.guideline) in visit.workspace.shelf.files("guideline"):
         standard = visit.desk.standard(visit.settings.terms().model_copy(update={"guideline": name}))
-        choices |= {check.id: check.description[:60] for check in standard.style}
+        choices |= {check.id: check.description[:60] for each in standard.choices for check in each.style}
     choices.setdefault(visit.search.failed, visit.search.failed)
     return [gr.update(choices=[(text, id) for id, text in choices.items()], value=visit.search.failed)]
 

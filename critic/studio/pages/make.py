@@ -149,7 +149,8 @@ def _stage(visit: Visit) -> dict[str, Any]:
         scoring = rescoring.follow(visit.settings.backend("judge"))
     except InputError as error:  # A guideline that cannot be read does not hide the images.
         return values | {"scoring": None, "palette": None, "fault": str(error)}
-    return values | {"scoring": scoring, "palette": rescoring.standard.guideline.closed_palette, "fault": ""}
+    palette = rescoring.standard.guideline.closed_palette_in(values["attempt"] and values["attempt"].critique.variant)
+    return values | {"scoring": scoring, "palette": palette, "fault": ""}
 
 
 def _critique(visit: Visit) -> dict[str, Any]:

@@ -23,7 +23,7 @@ PAUSE = 0.15  # Seconds for the next keystroke to make the work needless.
 
 @dataclass(frozen=True)
 class Rescoring:
-    """A run under its guideline as that now stands. Its judge and any pass mark of its own stay as they were."""
+    """A run under its guideline as that now stands. Its judge, its variant and any pass mark of its own stay."""
 
     desk: Desk
     run: Run
@@ -36,7 +36,7 @@ class Rescoring:
         if isinstance(terms.rubric, str) and "://" in terms.rubric:  # Looking at a run asks nothing of a task app.
             terms = terms.model_copy(update={"rubric": desk.workspace.runs.standard(run.id).rubric})
         if _at_hand(desk, terms):
-            return cls(desk, run, terms, desk.standard(terms))
+            return cls(desk, run, terms, desk.standard(terms).keeping(run.variant))
         terms = Terms(judge=terms.judge)
         return cls(desk, run, terms, desk.workspace.runs.standard(run.id))
 
@@ -55,8 +55,9 @@ class Rescoring:
 
     def perform(self, task: Task) -> None:
         critic = self.desk.critic(self.terms, task)
+        standard = critic.proved(self.standard, task.watch) if self.attempts else self.standard
         for attempt in self.attempts:
-            critique = critic.critique(Picture(attempt.critique.image), self.standard, self.run.brief, task.watch)
+            critique = critic.critique(Picture(attempt.critique.image), standard, self.run.brief, task.watch)
             if critique.error:
                 raise InputError(critique.error)
             if not task.watch.stop.is_set():
