@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from critic.api import agreement, batch, check, export, override, regrade, resume, rules, run
+    from critic.api import agreement, batch, brand, check, export, override, regrade, resume, rules, run
     from critic.critique import Critique
     from critic.errors import CriticError
     from critic.guideline import Guideline
@@ -20,6 +20,7 @@ __all__ = [
     "Run",
     "agreement",
     "batch",
+    "brand",
     "check",
     "export",
     "override",

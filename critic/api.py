@@ -13,7 +13,7 @@ from critic.files import write_whole
 from critic.guideline import Guideline
 from critic.images import Picture, encode
 from critic.judges.openai import OpenAIJudge
-from critic.options import File, GuidelineSource, Judging, Making, Options, RubricSource
+from critic.options import File, GuidelineSource, JudgeChoice, Judging, Making, Options, RubricSource
 from critic.records import valid
 from critic.refine import Job
 from critic.refine.job import FINISHED
@@ -22,6 +22,9 @@ from critic.workspace import Run, Runner, Workspace, cluster
 from critic.workspace import export as exporting
 from critic.workspace.audit import Audit, gather
 from critic.workspace.batch import Batch
+from critic.workspace.brands.importing import Importer
+from critic.workspace.brands.proving import Proving
+from critic.workspace.brands.report import Brand
 from critic.workspace.ratings import Comparison, read_ratings
 
 IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
@@ -80,6 +83,31 @@ def rules(guideline: GuidelineSource, **options: Unpack[Judging]) -> Guideline:
     given = Options(options, Judging)
     read, judge = given.shelf.guideline(guideline), given.terms(None, None).judge
     return proofread(read, OpenAIJudge(judge), given.watch) if judge.name == "openai" else read
+
+
+def brand(
+    guide: File | None = None,
+    *,
+    name: str | None = None,
+    approved: File | Iterable[File] = (),
+    rejected: File | Iterable[File] = (),
+    **options: Unpack[JudgeChoice],
+) -> Brand:
+    """Import a guide with its pictures, or write a guideline from pictures alone, and prove its checklist on them."""
+    given = Options(options, JudgeChoice)
+    sources = [Path(guide) if Path(guide).is_dir() else given.shelf.guideline_path(guide)] if guide else []
+    ours, others = ([Path(p) for p in ([side] if isinstance(side, File) else side)] for side in (approved, rejected))
+
+    def work() -> Brand:
+        critic = given.workspace.critic(given.terms(None, None).judge)
+        imported = Importer(given.workspace, critic, given.watch).run(sources, name or "", ours, others)
+        path = given.workspace.shelf.find("guideline", imported.name)
+        standard = given.workspace.standard(given.terms(path, None))
+        proving, pictures = Proving(standard, critic), standard.references
+        given.confirm_cost(proving.worst_cost(), len(pictures.approved + pictures.rejected), "pictures")
+        return Brand(standard.guideline, path, imported.offers, proving.run(given.watch), imported.notes)
+
+    return given.downloading(work)
 
 
 def batch(

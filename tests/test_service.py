@@ -63,6 +63,7 @@ def test_an_upload_is_critiqued_and_names_are_never_paths(workspace, tmp_path):
         assert "is empty" in post(b"", guideline="pond").json()["error"]
         assert post(image, guideline=str(tmp_path / "private.md")).status_code == 400
         assert post(image, guideline="pond", pass_mark="0").status_code == 400
+        assert "no variant" in post(image, guideline="pond", variant="On white").json()["error"]
 
 
 def test_a_foreign_host_or_origin_is_refused(workspace):

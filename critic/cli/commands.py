@@ -95,6 +95,13 @@ def rules(to: str | None, **options: Any) -> Outcome:
     return Outcome(read.summary(), text.guideline_lines(read))
 
 
+def brand(yes: bool, **options: Any) -> Outcome:
+    with attended(yes) as terminal:
+        made = api.brand(**options, **terminal)
+    unjudged = any(critique.error for critique in (*made.proof.approved, *made.proof.rejected))
+    return Outcome(made.summary(), text.brand_lines(made), 2 * unjudged)
+
+
 def regrade(**options: Any) -> Outcome:
     critique = api.regrade(**options)
     measured = (f"  {result.evidence}" for result in critique.criteria if result.source == "measured")

@@ -60,6 +60,16 @@ def build() -> Parser:
     rules.add_argument("--to", metavar="OUT.md", help="write it as Markdown, with the corrections of an API judge")
     _judge(rules)
 
+    brand = command("brand", "import a guide with its pictures, and prove its checklist on them")
+    brand.add_argument("guide", nargs="?", metavar="GUIDE", help="a file, a zip or a folder; or only --approved")
+    brand.add_argument("--name", help="what to call the guideline (default: as the guide)")
+    for side in ("approved", "rejected"):
+        brand.add_argument(
+            f"--{side}", nargs="+", action="extend", default=[], metavar="PATH", help=f"{side} pictures, or folders"
+        )
+    _judge(brand)
+    _consent(brand)
+
     regrade = command("regrade", "move an image onto the brand's palette")
     regrade.add_argument("image")
     regrade.add_argument("-g", "--guideline", required=True)

@@ -1,12 +1,18 @@
 """Results as lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from textwrap import shorten
 
 from critic.critique import Critique
+from critic.critique.checklist import ENOUGH_REFERENCES
 from critic.guideline import Guideline, Rule
 from critic.workspace import Run
+from critic.workspace.brands.proving import Proof
+from critic.workspace.brands.report import SIDES, Brand
 from critic.workspace.pages import STATUSES
 
+LONGEST_CAPTION = 80
 WIDEST_LINES = 11  # Characters in the column of line numbers. A longer list pushes its own row along.
 
 
@@ -70,6 +76,43 @@ def guideline_lines(guideline: Guideline) -> Iterator[str]:
         if rule.id in questions:
             yield f"Question on line {rule.line}, “{rule.text}”: {rule.doubt} [{rule.id}]"
     yield from (f"Warning: {warning}" for warning in guideline.warnings)
+
+
+def brand_lines(brand: Brand) -> Iterator[str]:
+    yield f"The guideline {brand.name} is in {brand.path}"
+    yield from brand.notes
+    names = {str(offer.path): offer.source for offer in brand.pictures}
+    for title in ("approved", "rejected", "left out"):
+        if offers := [
+            offer for offer in brand.pictures if title == ("left out" if offer.left_out else SIDES[offer.side])
+        ]:
+            yield f"\nPictures {title}:"
+            for offer in offers:
+                caption = f", “{shorten(offer.caption, LONGEST_CAPTION, placeholder='…')}”" * bool(offer.caption)
+                yield f"  {offer.source}{caption}{f': {offer.left_out}' * bool(offer.left_out)}"
+    yield "\nChecklist:"
+    yield from guideline_lines(brand.guideline)
+    yield ""
+    yield from _proof_lines(brand.proof, lambda path: names.get(path) or Path(path).name)
+    if brand.proof.set_aside or brand.guideline.questions:
+        yield "Confirm a rule in the studio, or in the front matter: corrections: {ID: {confirmed: true}}"
+    if len(brand.proof.approved) < ENOUGH_REFERENCES:
+        yield f"It takes {ENOUGH_REFERENCES} approved pictures to prove the checklist. Add some with --approved."
+
+
+def _proof_lines(proof: Proof, name_of: Callable[[str], str]) -> Iterator[str]:
+    for aside in proof.set_aside:
+        lines = f" (line {', '.join(map(str, aside.lines))})" * bool(aside.lines)
+        yield f"“{aside.description}”{lines} [{', '.join(aside.rules) or aside.id}]. {aside.evidence}"
+        yield f"  {', '.join(map(name_of, aside.broken_by))}"
+    if proof.tally:
+        yield proof.tally
+    for critique in proof.approved:
+        if not critique.image_pass:
+            yield f"  {name_of(critique.image)}: {critique.error or headline(critique)}"
+    for critique in proof.rejected:
+        if critique.image_pass or critique.error:
+            yield f"  {name_of(critique.image)}, which is rejected: {critique.error or headline(critique)}"
 
 
 def _line_numbers(rule: Rule) -> str:

@@ -34,7 +34,7 @@ def gather(sources: Iterable[str | Path], brief: str = "") -> list[Item]:
     brief, items = clean_brief(brief), []
     for source in map(Path, sources):
         if source.is_dir():
-            items += [Item(path, brief) for path in _images_in(source)]
+            items += [Item(path, brief) for path in images_in(source)]
         elif source.suffix.lower() in sheets.SUFFIXES:
             items += [listed(source, row, brief) for row in sheets.read_sheet(source, ["image"], ["brief"])]
         else:
@@ -55,7 +55,7 @@ def listed(sheet: Path, row: sheets.Row, brief: str = "") -> Item:
         return Item(path, fault=f"Row {row.number} of {sheet.name}: {error}")
 
 
-def _images_in(folder: Path) -> Iterator[Path]:
+def images_in(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read the folder {error.filename}: {error.strerror}.")
 

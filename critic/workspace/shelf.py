@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_data_path
+from slugify import slugify
 
 from critic.errors import InputError
-from critic.files import is_file
+from critic.files import is_file, write_whole
 from critic.guideline import Guideline
 from critic.rubric import Rubric
 from critic.rubric.model import PASS_MARK
@@ -58,6 +59,18 @@ class Shelf:
     def own(self, kind: str, name: str) -> Path:
         """Where the workspace keeps its `guideline` or `rubric` of this name, in front of any starter."""
         return inside(self.folder / f"{kind}s", name + SUFFIXES[kind])
+
+    def free_name(self, kind: str, wanted: str) -> str:
+        taken = {name.lower() for name in self.files(kind)}
+        names = (f"{wanted}-{count}" if count > 1 else wanted for count in range(1, len(taken) + 2))
+        return next(name for name in names if name.lower() not in taken)
+
+    def add_guideline(self, title: str, text: str) -> str:
+        """Save a new guideline under a name that is free, and give that name."""
+        Guideline.parse(text)  # One that cannot be read is refused, and not shelved.
+        name = self.free_name("guideline", slugify(title, max_length=60) or "guideline")
+        write_whole(self.own("guideline", name), text.encode(errors="replace"))
+        return name
 
     def guideline_path(self, source: str | Path) -> Path:
         return Path(source).absolute() if is_file(source) else self.find("guideline", str(source))

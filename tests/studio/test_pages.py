@@ -59,7 +59,7 @@ def test_setting_up_a_brand(visit, workspace, tmp_path):
     window.counts(".brand figure", 2)
     Image.effect_noise((256, 256), 90).save(tmp_path / "noise.png")
     window.upload("Rejected pictures", tmp_path / "noise.png")
-    expect(window.locator("#scored .brand figcaption small")).to_have_text(["The critic agrees"] * 3)
+    expect(window.locator("#brand .brand figcaption small")).to_have_text(["The critic agrees"] * 3)
 
     window.unfold("Edit the rubric")
     window.get_by_label("Purpose and audience").fill("Posters for sailors")

@@ -78,6 +78,16 @@ def test_an_audit_gives_the_same_critiques(address, tmp_path):
     assert spread == local and sum(critique.image_pass for critique in spread) == 6
 
 
+def test_the_checklist_is_proved_alike(address, tmp_path):
+    red = [saved(tmp_path / f"{n}.png", disc(RED, size=(100 + n, 100))).path for n in range(3)]
+    options = {"judge": "measured", "references": red}
+    spread, local = (
+        critic.check(red, critic.Guideline.parse(PALETTE), **options, workspace=tmp_path / name, ray=ray)
+        for name, ray in (("spread", address), ("local", None))
+    )
+    assert spread == local and all(critique.criteria[0].set_aside for critique in spread)
+
+
 def test_a_cluster_that_is_not_there_is_named_at_once(tmp_path):
     with socket.socket() as unused, pytest.raises(critic.CriticError, match="no Ray cluster"):
         unused.bind(("127.0.0.1", 0))

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+import critic
 from critic.errors import InputError
 from critic.guideline import Guideline
 from critic.workspace import Workspace
@@ -89,7 +90,7 @@ def test_typing_meant_for_another_guideline_is_dropped(workspace):
 def test_a_new_guideline_takes_no_other_name_and_names_no_file_outside(workspace, tmp_path):
     assert [brands.create(workspace, title) for title in ("Flat Icons", "../up", "日")] == ["flat-icons-2", "up", "ri"]
     (guide := tmp_path / "up.md").write_text("---\nreferences: [../../secret.png]\n---\n- Calm mood.\n")
-    adopted = workspace.shelf.guideline(brands.adopt(workspace, guide))
+    adopted = critic.brand(guide, judge="measured", workspace=workspace.folder).guideline
     assert (adopted.name, adopted.pass_mark, adopted.references) == ("up-2", None, ())
 
 

@@ -78,9 +78,9 @@ def overlay(survey: Survey, palette: ClosedPalette) -> Image.Image:
 
 def color_count(survey: Survey, rule: ColorCount) -> Verdict:
     """The largest colours, as many as are allowed, are taken as a palette; what is off it is one too many."""
-    main = _largest(survey, survey.shares_in(survey.solid), rule.at_most) or {survey.main_color(survey.shares): 1}
+    main = largest_colors(survey, survey.shares_in(survey.solid), rule.at_most) or {survey.main_color(survey.shares): 1}
     off = off_palette(survey, [Swatch(hex=color) for color in main], ONE_COLOR)
-    extra = _largest(survey, survey.shares_in(off), MOST_COUNTED)
+    extra = largest_colors(survey, survey.shares_in(off), MOST_COUNTED)
     value = min(at_most(survey.area(off), AREA_LIMIT), at_most(max(extra.values(), default=0), SMALLEST_COLOR))
     kept, surplus = ([color for color, area in found.items() if area >= SMALLEST_COLOR] for found in (main, extra))
     if value >= MET:
@@ -99,19 +99,19 @@ def _off(survey: Survey, palette: ClosedPalette) -> Mask:
     return off & ~skin(survey) if palette.skin else off
 
 
-def _largest(survey: Survey, shares: Floats, count: int) -> dict[str, float]:
+def largest_colors(survey: Survey, shares: Floats, count: int, within: float = ONE_COLOR) -> dict[str, float]:
     """The main colours, each with the area of all that are like it."""
     found: dict[str, float] = {}
     while len(found) < count and shares.any():
         color = survey.main_color(shares)
-        alike = survey.distance(color) <= ONE_COLOR
+        alike = survey.distance(color) <= within
         found[color], shares = float(shares[alike].sum()), shares * ~alike
     return found
 
 
 def _strays(survey: Survey, off: Mask, swatches: tuple[Swatch, ...]) -> Iterator[Stray]:
     """The two largest off-palette colours."""
-    for color, area in _largest(survey, survey.shares_in(off), 2).items():
+    for color, area in largest_colors(survey, survey.shares_in(off), 2).items():
         if area >= survey.area(off) / 20:
             distances = delta_e(np.array([lab_of(swatch.hex) for swatch in swatches]), lab_of(color))
             location = where(survey, off & (survey.distance(color) <= ONE_COLOR)[survey.index])

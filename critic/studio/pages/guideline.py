@@ -7,13 +7,14 @@ from typing import Any, Literal
 import gradio as gr
 
 from critic.errors import InputError
-from critic.guideline import editing
+from critic.guideline import Guideline, editing
 from critic.guideline.rule import Kind, Source
 from critic.records import fingerprint
 from critic.studio.shell import Shell
 from critic.studio.visit import Visit
 from critic.workspace import Terms
-from critic.workspace.desk import brands, rescoring
+from critic.workspace.brands.pictures import Offer, named_in
+from critic.workspace.desk import brands, importing, rescoring
 from critic.workspace.desk.versions import differences
 from critic.workspace.library import Search
 
@@ -30,13 +31,14 @@ def build(shell: Shell) -> None:
             )
             token = gr.Textbox(visible="hidden")
             with gr.Row(elem_classes="uploads"):
-                guide = _upload("Import a guide", "single", "import")
+                guide = _upload("Import a guide", "multiple", "import")
                 palette = _upload("Palette file", "single", "palette-file")
                 approved = _upload("Approved pictures", "multiple", "approved")
                 rejected = _upload("Rejected pictures", "multiple", "rejected")
             shell.view("versions", _versions)
         with gr.Column(elem_classes="middle"):
             shell.view("scored", _scored)
+            shell.view("brand", _brand)
             shell.view("rules", _rules)
             shell.view("rubric", _rubric)
     shell.show([text, token], lambda visit: visit.editor.sync())
@@ -45,7 +47,8 @@ def build(shell: Shell) -> None:
     shell.on([palette.upload], lambda visit, path: brands.set_palette(visit.editor, Path(path)), palette)
     shell.on([approved.upload], partial(_add_pictures, side="references"), approved)
     shell.on([rejected.upload], partial(_add_pictures, side="rejected"), rejected)
-    shell.actions(create, resolve, restore, correct, recolor, remove_picture, set_terms, save_rubric, check_library)
+    shell.actions(create, resolve, restore, correct, confirm, recolor, set_terms, save_rubric, check_library)
+    shell.actions(move_picture, remove_picture)
 
 
 def create(visit: Visit, title: str) -> None:
@@ -73,8 +76,23 @@ def correct(
     visit.editor.change(partial(edit, source=source), "Rule corrected")
 
 
+def confirm(visit: Visit, rules: str) -> None:
+    """These rules, given by their ids, are meant as they were read."""
+
+    def edit(text: str) -> str:
+        for rule in rules.split():
+            text = editing.correct(text, rule, confirmed=True)
+        return text
+
+    visit.editor.change(edit, "Rule confirmed")
+
+
 def recolor(visit: Visit, old: str, new: str) -> None:
     brands.recolor(visit.editor, old, new)
+
+
+def move_picture(visit: Visit, name: str, side: editing.Side) -> None:
+    brands.move_picture(visit.editor, name, side)
 
 
 def remove_picture(visit: Visit, name: str) -> None:
@@ -82,7 +100,7 @@ def remove_picture(visit: Visit, name: str) -> None:
 
 
 def set_terms(visit: Visit, **terms: str) -> None:
-    """The guideline's `rubric` or `pass_mark`."""
+    """The guideline's `rubric`, `pass_mark` or `variant`."""
     values = {name: int(value) if name == "pass_mark" and value else value for name, value in terms.items()}
     visit.editor.change(lambda text: editing.with_settings(text, **values), "Scoring changed")
 
@@ -100,13 +118,18 @@ def _upload(label: str, count: Literal["single", "multiple"], id: str) -> gr.Upl
     return gr.UploadButton(label, file_count=count, size="sm", elem_id=id, elem_classes="drop")
 
 
-def _import(visit: Visit, path: str) -> None:
-    visit.set(guideline=brands.adopt(visit.workspace, Path(path)))
-    visit.say(f"{Path(path).name} is now the guideline {visit.settings.guideline}.")
+def _import(visit: Visit, paths: list[str]) -> None:
+    def show(name: str) -> None:
+        with visit.turn:
+            visit.set(guideline=name)
+            visit.say(f"This is now the guideline {name}.")
+
+    importing.start_import(visit.desk, visit.settings.terms(), list(map(Path, paths)), show)
 
 
-def _add_pictures(visit: Visit, paths: list[str], side: brands.Side) -> None:
+def _add_pictures(visit: Visit, paths: list[str], side: editing.Side) -> None:
     brands.add_pictures(visit.editor, side, list(map(Path, paths)))
+    importing.follow_proof(visit.desk, visit.settings.terms(), wanted=True)
 
 
 def _editing(visit: Visit) -> dict[str, Any]:
@@ -127,18 +150,45 @@ def _scored(visit: Visit) -> dict[str, Any]:
     cards = (visit.run and desk.library.find(Search(guideline=name, run=visit.run), 1)) or []
     cards = cards or desk.library.find(Search(guideline=name), 1)
     run = desk.library.run(cards[0].run.id) if cards else None
-    guideline = desk.guideline(name)
-    values = {"run": run, "guideline": guideline, "check": desk.tasks.get(rescoring.library_slot(name))}
+    values = {"run": run, "check": desk.tasks.get(rescoring.library_slot(name))}
     try:
         scoring = run and rescoring.Rescoring.of(desk, run).follow(terms.judge)
-        pictures = (guideline.references or guideline.rejected) and rescoring.follow_pictures(desk, terms)
+    except InputError as error:
+        return values | {"scoring": None, "fault": str(error)}
+    return values | {"scoring": scoring, "fault": ""}
+
+
+def _brand(visit: Visit) -> dict[str, Any]:
+    desk, guideline = visit.desk, visit.desk.guideline(visit.settings.guideline)
+    pictures = desk.remember(("pictures", guideline.folder, guideline.text), lambda: _pictures(guideline))
+    task = desk.tasks.get(importing.IMPORT)
+    imported = task.result if task and task.result and task.result.name == guideline.name else None
+    offers = imported.offers if imported else ()
+    values = {
+        "importing": task,
+        "notes": imported.notes if imported else (),
+        "left_out": [offer for offer in offers if offer.left_out],
+        "captions": {offer.path: offer.caption for offer in offers},
+        "pictures": pictures,
+    }
+    try:
+        proving = importing.follow_proof(desk, visit.settings.terms()) if pictures else None
     except InputError as error:  # The pictures stay in view, so that one that is missing can be removed.
-        return values | {"scoring": None, "pictures": None, "fault": str(error)}
-    return values | {"scoring": scoring, "pictures": pictures, "fault": ""}
+        return values | {"proving": None, "critiques": {}, "fault": str(error)}
+    critiques = (*proving.result.approved, *proving.result.rejected) if proving and proving.result else ()
+    return values | {"proving": proving, "critiques": {c.image: c for c in critiques}, "fault": ""}
+
+
+def _pictures(guideline: Guideline) -> list[Offer]:
+    return list(named_in(guideline.text, guideline.folder)) if guideline.folder else []
 
 
 def _rules(visit: Visit) -> dict[str, Any]:
-    return {"guideline": visit.desk.guideline(visit.settings.guideline)}
+    guideline = visit.desk.guideline(visit.settings.guideline)
+    questions = visit.desk.remember(("questions", guideline.text), lambda: guideline.questions)
+    task = visit.desk.tasks.get(importing.proof_slot(guideline.name))
+    asides = task.result.set_aside if task and task.result and guideline.references else ()
+    return {"guideline": guideline, "questions": questions, "set_aside": {id for each in asides for id in each.rules}}
 
 
 def _rubric(visit: Visit) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from slugify import slugify
 
@@ -12,30 +12,26 @@ from critic.color import Swatch
 from critic.color.notation import parse_color
 from critic.color.palette_files import read_palette
 from critic.errors import InputError
-from critic.files import read_bytes, write_whole
+from critic.files import write_whole
 from critic.guideline import Guideline, editing
-from critic.guideline.documents import markdown_of
+from critic.guideline.editing import Side
 from critic.guideline.front_matter import read_front_matter
-from critic.images import MAX_FILE_MB, Picture
+from critic.images import Picture
 from critic.judges.references import MOST_REFERENCES
 from critic.records import fingerprint
 from critic.rubric import Rubric
+from critic.workspace.brands import origins, pictures
 from critic.workspace.desk.editor import Editor
 from critic.workspace.store import Workspace
-
-Side = Literal["references", "rejected"]
 
 
 def create(workspace: Workspace, title: str) -> str:
     """A new guideline with only its title. Gives its name."""
     if not (title := " ".join(title.split())):
         raise InputError("Give the new guideline a name.")
-    return _shelve(workspace, title, f"# {title}\n\n")
-
-
-def adopt(workspace: Workspace, path: Path) -> str:
-    """A Markdown copy of a guide in any format. Gives its name."""
-    return _shelve(workspace, path.stem, markdown_of(path))
+    name = workspace.shelf.add_guideline(title, f"# {title}\n\n")
+    origins.forget(workspace.shelf, name)  # A deleted guideline may have had this name.
+    return name
 
 
 def set_palette(editor: Editor, source: Path | str) -> None:
@@ -63,21 +59,27 @@ def recolor(editor: Editor, old: str, new: str) -> None:
 
 def add_pictures(editor: Editor, side: Side, paths: Sequence[Path]) -> None:
     """Copy pictures into the guidelines' folder, and name them in the front matter."""
-    folder, names = editor.workspace.shelf.own("guideline", editor.name).parent, []
+    names = []
     before = read_front_matter(editor.stored())
     if len(before.references) + len(before.rejected) + len(paths) > MOST_REFERENCES:
         raise InputError(f"A guideline takes up to {MOST_REFERENCES} pictures.")
     for path in paths:
         picture = Picture(path)
         picture.size  # noqa: B018 - a file that is no image is refused by name.
-        names.append(f"pictures/{slugify(path.stem, max_length=40)}-{picture.digest[:8]}{path.suffix.lower()}")
-        write_whole(folder / names[-1], read_bytes(path, MAX_FILE_MB))
-    editor.change(lambda text: _with_pictures(text, names, side), "Pictures added")
+        names.append(pictures.keep(editor.workspace.shelf, picture))
+    editor.change(lambda text: editing.with_pictures(text, names, side), "Pictures added")
+
+
+def move_picture(editor: Editor, name: str, side: Side) -> None:
+    front = read_front_matter(editor.stored())
+    if name not in (*front.references, *front.rejected):
+        raise InputError(f"The guideline no longer has the picture {name}.")
+    editor.change(lambda text: editing.with_pictures(text, [name], side), "Picture moved")
 
 
 def remove_picture(editor: Editor, name: str) -> None:
     """Its file stays, for the versions that name it."""
-    editor.change(lambda text: _with_pictures(text, [name], None), "Picture removed")
+    editor.change(lambda text: editing.with_pictures(text, [name], None), "Picture removed")
 
 
 def rubric_of(workspace: Workspace, guideline: Guideline) -> tuple[Path, Rubric]:
@@ -100,7 +102,7 @@ def save_rubric(editor: Editor, seen: str, goal: str, aggregation: str, rows: Se
     rubric = Rubric.parse(before.stated() | fields, "in the form")
     own = path.is_relative_to(workspace.folder)
     if not own:
-        path = workspace.shelf.own("rubric", _free_name(workspace, "rubric", f"{editor.name}-rubric"))
+        path = workspace.shelf.own("rubric", workspace.shelf.free_name("rubric", f"{editor.name}-rubric"))
     write_whole(path, json.dumps(rubric.stated(), indent=2, ensure_ascii=False).encode(errors="replace") + b"\n")
     if not own:
         editor.change(lambda text: editing.with_settings(text, rubric=path.stem), "Rubric of its own")
@@ -113,30 +115,3 @@ def _criterion(row: dict[str, Any], stated: dict[str, dict[str, Any]]) -> dict[s
     return (
         criterion | {"required": row["required"]} if row["required"] or "required" in stated.get(id, {}) else criterion
     )
-
-
-def _shelve(workspace: Workspace, title: str, text: str) -> str:
-    front = read_front_matter(text)
-    if front.references or front.rejected:  # Those files did not come with it.
-        text = editing.with_settings(text, references=None, rejected=None)
-    if front.rubric and front.rubric not in workspace.shelf.files("rubric"):
-        text = editing.with_settings(text, rubric=None)
-    Guideline.parse(text)  # One that cannot be read is refused, and not shelved.
-    name = _free_name(workspace, "guideline", slugify(title, max_length=60) or "guideline")
-    write_whole(workspace.shelf.own("guideline", name), text.encode(errors="replace"))
-    return name
-
-
-def _free_name(workspace: Workspace, kind: str, wanted: str) -> str:
-    taken = {name.lower() for name in workspace.shelf.files(kind)}
-    names = (f"{wanted}-{count}" if count > 1 else wanted for count in range(1, len(taken) + 2))
-    return next(name for name in names if name.lower() not in taken)
-
-
-def _with_pictures(text: str, names: Sequence[str], side: Side | None) -> str:
-    """The text with these pictures on the one side, or on neither."""
-    front = read_front_matter(text)
-    sides = {key: [n for n in getattr(front, key) if n not in names] for key in ("references", "rejected")}
-    if side:
-        sides[side] += dict.fromkeys(names)
-    return editing.with_settings(text, **sides)

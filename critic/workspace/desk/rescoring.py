@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from critic.backend import Backend
-from critic.critique import Critique, Standard
+from critic.critique import Standard
 from critic.errors import InputError
 from critic.images import Picture
-from critic.judges.references import References
 from critic.refine import Attempt
 from critic.workspace.desk.desk import Desk
 from critic.workspace.desk.settings import destination
@@ -107,40 +106,6 @@ def check_library(desk: Desk, guideline: str, chosen: Backend) -> None:
 
 def library_slot(guideline: str) -> str:
     return f"library {guideline}"
-
-
-def follow_pictures(desk: Desk, terms: Terms) -> Task:
-    """Whether the critic accepts the brand's own pictures. The result is a critique for each, by its name."""
-    standard = desk.standard(terms)
-    approved, rejected = standard.references.approved, standard.references.rejected
-
-    def without(picture: Picture) -> Standard:
-        """A picture is not compared with itself."""
-        others = (tuple(other for other in side if other is not picture) for side in (approved, rejected))
-        return replace(standard, references=References(*others))
-
-    def ask() -> str:
-        critic = desk.critic(terms)
-        return price(sum(critic.worst_cost(standard, "", picture) for picture in approved + rejected))
-
-    def work(task: Task) -> dict[str, Critique]:
-        task.watch.stop.wait(PAUSE)
-        critic = desk.critic(terms, task)
-        critiques: dict[str, Critique] = {}
-        names = standard.guideline.references + standard.guideline.rejected
-        for name, picture in zip(names, approved + rejected, strict=True):
-            task.watch.report("Judging the brand's pictures", len(critiques) / len(approved + rejected))
-            try:
-                if not critic.knows(picture, without(picture), ""):
-                    critic.prepare(standard, "", task.watch)
-                # A picture of its own, since the standard's would keep their pixels in memory.
-                critique = critic.critique(Picture(picture.path), without(picture), "", task.watch)
-            except InputError as error:
-                critique = Critique.unjudged(picture.path, str(error))
-            critiques[name] = critique
-        return critiques
-
-    return desk.tasks.follow(f"pictures {terms.guideline}", desk.stamp(terms), work, ask)
 
 
 def _question(rescorings: Sequence[Rescoring], chosen: Backend) -> str:
