@@ -25,12 +25,16 @@ def read_bytes(path: Path, limit_mb: float) -> bytes:
 
 
 def read_text(path: Path, limit_mb: float = 10) -> str:
-    """The file's text in any encoding that editors and spreadsheets commonly save, with plain line ends."""
+    return decoded(read_bytes(path, limit_mb), path.name)
+
+
+def decoded(data: bytes, name: str) -> str:
+    """A file's text in any encoding that editors and spreadsheets commonly save, with plain line ends."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(read_bytes(path, limit_mb), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
-        raise InputError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
+        raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -7,10 +7,13 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from critic.color.notation import COOLORS
+from critic.errors import InputError
+from critic.guideline.limits import check_length
 
+MAX_TAGS = 500_000
 PICTURE = "![]()"
 UNSEEN = (
-    "//head|//script|//style|//template|//noscript|//nav|//button|//svg|//select|//*[@hidden or @role='navigation']"
+    "//title|//script|//style|//template|//noscript|//nav|//button|//svg|//select|//*[@hidden or @role='navigation']"
     "|//body/footer|//*[contains(translate(@style, ' ', ''), 'display:none')]"
     "|//sup[a[starts-with(@href, '#')]]|//div[p/a[starts-with(@href, '#cmnt_ref')]]"  # Google Docs' comments.
 )
@@ -19,7 +22,7 @@ BLOCK = re.compile(r"p|div|h[1-6]|[uod]l|li|d[td]|t[rdh]|pre|hr|(?:fig)?caption|
 BOLD = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 SIDE_NAMES = {
     "Don't": re.compile(r"(?<![a-z])(?:do[ _-]?n[o'’]?ts?|bad|wrong|incorrect|nope|misuse|rejected)(?![a-z])|^avoid"),
-    "Do": re.compile(r"(?<![a-z])(?:dos?|good|correct|yep|approved)(?![a-z])"),
+    "Do": re.compile(r"(?<![a-z\d])(?<!to-)(?:dos?|good|correct|yep|approved)(?![a-z])"),
 }
 
 
@@ -45,18 +48,21 @@ def side_named(name: str) -> str:
     return "" if bool(dos) == bool(donts) else "Do" if dos else "Don't"
 
 
-def blocks_of(html: str) -> list[Block]:
+def blocks_of(html: str, name: str) -> list[Block]:
+    if html.count("<") > MAX_TAGS:
+        raise InputError(f"{name} has more than the limit of {MAX_TAGS:,} tags.")
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)  # A data: URL can be very long.
-    root = lxml.html.document_fromstring((html if "<html" in html else f"<html>{html}").encode(), parser)
+    root = lxml.html.document_fromstring(f"{html}<p>".encode(), parser)
     # Google Docs gives its bold and struck-out words a class, and nothing else.
     css = "".join(root.xpath("//style/text()"))
     classes = dict(re.findall(r"(?:^|(?<=\}))\s*+\.([\w-]++)\s*+\{([^{}]*+)\}", css))
     for element in root.xpath(UNSEEN):
-        tail = element.tail
-        element.clear()
-        element.tag, element.tail = "span", tail
-    main = root.find(".//main")
-    return _Reader(classes).read(root if main is None else main, Block(1))
+        element.clear(keep_tail=True)
+    check_length(len(" ".join(root.text_content().split())), name)
+    try:
+        return _Reader(classes).read(next(root.iter("main"), root), Block(1))
+    except RecursionError as error:
+        raise InputError(f"{name} has its elements nested too deeply to be read.") from error
 
 
 @dataclass
@@ -66,6 +72,7 @@ class _Reader:
     line: int = 1
 
     def read(self, element: HtmlElement, around: Block) -> list[Block]:
+        self.line = element.sourceline or 1
         self.open(around)
         self.walk(element, around, depth=0, emphasis="")
         for block in self.blocks:
@@ -91,7 +98,7 @@ class _Reader:
         tag, names = element.tag, element.get("class", "")
         if not isinstance(tag, str):  # A comment.
             return
-        self.line = element.sourceline or self.line
+        self.line = max(self.line, element.sourceline or 1)
         around = replace(around, side=side_named(f"{names} {tag}") or around.side)
         if tag == "img":
             element.set("data-side", around.side or element.get("data-side", ""))
@@ -99,6 +106,8 @@ class _Reader:
             self.write(PICTURE)
             return
         if tag == "table" and (rows := _rows_of(element)):
+            for caption in element.findall("caption"):
+                self.walk(caption, around, depth, "**")
             cells = [[_Reader(self.classes).read(cell, replace(around, mark="")) for cell in row] for row in rows]
             self.blocks.append(Block(self.line, rows=[row for row in cells if any(row)]))
             self.open(around)
@@ -112,7 +121,9 @@ class _Reader:
             level = re.search(r"\blst-kix_\w+-(\d)\b", names)  # Google Docs does not nest its lists.
             depth = int(level[1]) + 1 if level else depth + 1
         inner = replace(around, mark=_mark(tag, names, depth) or around.mark)
-        if starts := BLOCK.fullmatch(tag) or tag == "br":
+        if tag == "br" and around.mark:
+            self.write(" ")
+        if starts := BLOCK.fullmatch(tag) or (tag == "br" and not around.mark):
             self.open(inner)
         self.write(element.text, emphasis)
         for child in element:
@@ -133,7 +144,7 @@ def _mark(tag: str, names: str, depth: int) -> str:
 
 
 def _rows_of(table: HtmlElement) -> list[list[HtmlElement]]:
-    """The cells of each row, a merged one in every place that it covers. Empty if the table only lays out a page."""
+    """The cells of each row, a tall one in each row that it covers. Empty if the table only lays out a page."""
     grid: list[dict[int, HtmlElement]] = [{} for _ in table.xpath("tr|*/tr")]
     for number, row in enumerate(table.xpath("tr|*/tr")):
         column = 0
@@ -141,7 +152,8 @@ def _rows_of(table: HtmlElement) -> list[list[HtmlElement]]:
             while column in grid[number]:
                 column += 1
             for places in grid[number : number + _span(cell, "rowspan")]:
-                places.update(dict.fromkeys(range(column, column + _span(cell, "colspan")), cell))
+                places |= {column + step: lxml.html.Element("td") for step in range(1, _span(cell, "colspan"))}
+                places[column] = cell
     if table.xpath(".//table|.//h1|.//h2") or all(len(row) < 2 for row in grid):
         return []
     return [[row[column] for column in sorted(row)] for row in grid]

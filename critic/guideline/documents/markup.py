@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from critic.guideline.documents.blocks import blocks_of
+from critic.guideline.documents.rendering import render, table_rows
 from critic.guideline.front_matter import find_block
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.vocabulary import pattern
@@ -101,12 +103,17 @@ def as_tag(tag: re.Match[str]) -> str:
 
 
 def _as_rows(table: re.Match[str]) -> str:
-    """An HTML table as tab-separated rows, on as many lines as it had."""
-    flat = re.sub(r"</li>\s*<li\b[^<>]*>|<br ?/?>", " ; ", " ".join(table[0].split()))
-    cells = (re.split(r"<t[dh]\b[^<>]*>", row)[1:] for row in flat.split("</tr>"))
-    rows = ["\t".join(TAG.sub("", cell).strip() for cell in row) for row in cells if row]
-    spare = table[0].count("\n") + 1 - len(rows)
-    return "\n".join(rows) + "\n" * spare if spare >= 0 else table[0]
+    """An HTML table as Markdown's or, with no room for that, as tab-separated rows. Each cell stays on its line."""
+    blocks, room = blocks_of(table[0], "The table"), table[0].count("\n") + 1
+    lines = render(blocks)
+    if len(lines) >= room:
+        rows = [row for block in blocks for row in (table_rows(block) if block.rows else [(block.line, [block.text])])]
+        lines = []
+        for line, cells in rows:
+            lines += [*[""] * (line - len(lines) - 1), "\t".join(cells)]
+    if len(lines) > room:
+        return table[0]
+    return re.sub(r"\\(?=[*_`])", "", "\n".join(lines)) + "\n" * (room - max(len(lines), 1))  # Cells may hold Markdown.
 
 
 def _blank(match: re.Match[str]) -> str:

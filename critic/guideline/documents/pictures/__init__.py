@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Literal
 
 from critic.errors import InputError
-from critic.files import MEGABYTE
-from critic.guideline.documents import markdown_of
-from critic.guideline.documents.blocks import blocks_of
+from critic.files import MEGABYTE, read_bytes
+from critic.guideline.documents import DOCUMENT_LIMIT_MB, PAGE_SUFFIXES, markdown_of, web_page
+from critic.guideline.documents.blocks import PICTURE, blocks_of
+from critic.guideline.documents.folder import Folder
 from critic.guideline.documents.pictures.figure import Figure
 from critic.guideline.documents.pictures.in_html import figures_in
 from critic.guideline.documents.pictures.in_markdown import html_of
 from critic.guideline.documents.pictures.screening import reason_in_pixels, reason_in_words
-from critic.guideline.documents.pictures.sources import Folder, data_in
+from critic.guideline.documents.pictures.sources import data_in, path_in
+from critic.guideline.documents.rendering import render
 from critic.images import Picture
 from critic.records import Record
 
@@ -66,8 +68,20 @@ def examples_in(path: Path) -> list[Example]:
 
 
 def _figures(path: Path) -> Iterator[Figure]:
-    text = markdown_of(path)
-    return _loaded(figures_in(blocks_of(html_of(text))), Folder(path.parent).read)
+    if path.suffix.lower() == ".pdf":
+        from critic.guideline.documents.pictures.in_pdf import pdf_figures
+
+        return iter(pdf_figures(read_bytes(path, DOCUMENT_LIMIT_MB), path.name, MOST_PICTURES))
+    if path.suffix.lower() not in PAGE_SUFFIXES:
+        html = html_of(markdown_of(path), path.name)
+        return _loaded(figures_in(blocks_of(html, path.name)), Folder(path.parent).read)
+    page = web_page(path)
+    blocks = blocks_of(page.html, path.name)
+    figures = figures_in(blocks)
+    if path.suffix.lower() != ".pptx":  # As for rules, the lines are those of the Markdown.
+        lines = (number for number, text in enumerate(render(blocks), 1) for _ in range(text.count(PICTURE)))
+        figures = (replace(figure, place=f"line {line}") for figure, line in zip(figures, lines, strict=False))
+    return _loaded(figures, page.read)
 
 
 def _loaded(figures: Iterable[Figure], read: Callable[[str], bytes]) -> Iterator[Figure]:
@@ -76,7 +90,7 @@ def _loaded(figures: Iterable[Figure], read: Callable[[str], bytes]) -> Iterator
         try:
             if total > MAX_TOTAL_MB * MEGABYTE:
                 raise InputError(f"The pictures before it reach the limit of {MAX_TOTAL_MB} MB.")
-            data = data_in(figure.source) if figure.source.startswith("data:") else read(figure.source)
+            data = data_in(figure.source) if figure.source.startswith("data:") else read(path_in(figure.source))
             total += len(data)
             yield replace(figure, data=data)
         except InputError as error:

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from critic.guideline.documents.blocks import side_named
 from critic.guideline.documents.markup import ATTRIBUTE, CALLOUT, TEMPLATE_TAG, as_tag, plain_markdown, without_hidden
+from critic.guideline.limits import check_length
 from critic.images import SUFFIXES
 
 MARKDOWN = MarkdownIt("commonmark").enable("table").disable("code")
@@ -22,9 +23,10 @@ FIELD = re.compile(r"""\b(\w++): *+(?:"([^"]*+)"|'((?:[^'\\]|\\.)*+)')""")
 BARE = re.compile(r"""\b(src|width|height)=\s?\{?(?:require\(['"])?([^\s"'{}]++)""")
 
 
-def html_of(text: str) -> str:
+def html_of(text: str, name: str) -> str:
+    check_length(len(text), name)
     sides = plain_markdown(text)[1]
-    names = {(key or name).lower(): target or file for key, target, name, file in DEFINITION.findall(text)}
+    names = {(key or alias).lower(): target or file for key, target, alias, file in DEFINITION.findall(text)}
     text = TEMPLATE_TAG.sub(as_tag, without_hidden(text))
     ends = [end.start() for end in re.finditer("\n", text)]
 
