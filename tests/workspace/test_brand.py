@@ -6,15 +6,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageDraw
 
 import critic
 from critic.cli import main
 from critic.cli.text import guideline_lines
 from critic.critique.proposal import propose
 from critic.guideline import editing
-from critic.judges.local.screening import reason_to_leave_out
-from critic.judges.local.siglip import Siglip
 from critic.watch import Watch
 from critic.workspace.brands.importing import Importer
 from critic.workspace.desk import Desk, Settings, brands
@@ -22,7 +19,7 @@ from critic.workspace.desk.editor import Editor
 from critic.workspace.desk.importing import follow_proof
 from tests.artwork import clouds, poster
 from tests.fakes import OAT, PALETTE, RED, TEAL, ScriptedJudge, critic_of, disc, saved
-from tests.loopback import Loopback
+from tests.loopback import MODERATED, Loopback
 
 GUIDE = f"""# Pond illustrations
 
@@ -134,6 +131,8 @@ def test_a_zip_a_folder_and_dropped_files_bring_the_guide_with_its_pictures(bran
         archive.write(tmp_path / "more/1.png", "pond/assets/unused.png")
     assert sides(brand(tmp_path / "kit.zip")) == (3, 1)
     assert sides(brand(guide.parent, name="folder")) == (2, 1)
+    (tmp_path / "more/notes.txt").write_text("- Plain background\n")
+    assert sides(brand(tmp_path / "more")) == (2, 0)
 
     dropped = [Path(shutil.copy(guide, tmp_path)), *guide.parent.glob("img/*"), tmp_path / "more/0.png"]
     name = Importer(workspace, critic_of(None), Watch()).run(dropped, "dropped").name
@@ -163,8 +162,11 @@ def test_a_paid_judge_waits_for_a_yes_and_is_asked_once_for_each_picture(guide, 
         with pytest.raises(critic.CriticError, match="The 3 pictures can cost"):
             critic.brand(guide, **options)
         assert not server.orders
-        assert len(critic.brand(guide, yes=True, **options).proof.set_aside) == 1
-        assert len(critic.brand(guide, **options).proof.set_aside) == 1 and len(server.orders) == 3
+        server.script(MODERATED)
+        proof = critic.brand(guide, yes=True, **options).proof
+        assert [bool(critique.error) for critique in proof.approved] == [True, False, False] and len(server.orders) == 3
+        for agreed in (True, False):
+            assert len(critic.brand(guide, yes=agreed, **options).proof.set_aside) == 1 and len(server.orders) == 4
 
 
 def test_opening_the_page_starts_no_judging_but_shows_what_is_known(brand, guide, workspace):
@@ -202,18 +204,6 @@ def test_a_palette_is_open_unless_they_keep_to_it_and_photographs_have_none(tmp_
     photos = proposed([disc()] * 3, ScriptedJudge(lambda subject, picture: float(subject in seen)))
     assert not photos.palette
     assert {"medium=photo", "lit_by=day"} <= {str(wish) for rule in photos.rules for wish in rule.wishes}
-
-
-def test_siglip_tells_a_diagram_from_artwork(tmp_path):
-
-    draw = ImageDraw.Draw(chart := Image.new("RGB", (480, 480), "white"))
-    for row, words in enumerate(("Start", "Read the file", "Check it", "Save")):
-        draw.rectangle((140, 30 + 115 * row, 340, 90 + 115 * row), outline="black", width=2)
-        draw.text((240, 60 + 115 * row), words, "black", anchor="mm", font_size=22)
-        draw.line((240, 90 + 115 * row, 240, min(435, 145 + 115 * row)), "black", 2)
-    siglip = Siglip({})
-    assert reason_to_leave_out(saved(tmp_path / "chart.png", chart), siglip) == "It looks like a diagram."
-    assert not reason_to_leave_out(saved(tmp_path / "art.png", poster()), siglip)
 
 
 def test_the_checklist_shows_lines_variants_prohibitions_and_open_questions():

@@ -48,13 +48,17 @@ def bundle_of(paths: Sequence[Path], scratch: Path) -> Bundle:
 
 
 def _of_folder(title: str, folder: Path) -> Bundle:
-    """With a guide, only the pictures in a folder called `approved` or `rejected` are taken unasked."""
+    """With a guide, those in a folder called `approved` are approved, and those beside it that it does not name."""
     pictures = {
         path: {part.lower() for part in path.relative_to(folder.absolute()).parent.parts} for path in images_in(folder)
     }
     rejected = [path for path, folders in pictures.items() if "rejected" in folders]
     guide = _guide_in(folder)
-    approved = [path for path in pictures if path not in rejected and (not guide or "approved" in pictures[path])]
+    approved = [path for path in pictures if path not in rejected]
+    if guide:
+        text = unquote(read_text(guide, DOCUMENT_LIMIT_MB)) if guide.suffix.lower() in LINKING else ""
+        beside = {path for path in approved if path.parent == guide.absolute().parent and path.name not in text}
+        approved = [path for path in approved if path in beside or "approved" in pictures[path]]
     return Bundle(title, guide, approved, rejected)
 
 

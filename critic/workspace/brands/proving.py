@@ -1,6 +1,6 @@
 """A guideline held against its own pictures: which rules they set aside, and which of them pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from critic.critique import Critic, Critique, Standard
@@ -53,9 +53,10 @@ class Proving:
         if not self.known:
             self.critic.prepare(self.standard, "", watch)
         # The proof itself asks a remote judge nothing, so all verdicts are gathered before it.
-        self._critiques(replace(self.standard, set_aside=()), watch)
+        first = self._critiques(replace(self.standard, set_aside=()), watch, {})
+        failed = {critique.image: critique for critique in first if critique.error}  # A second try would cost again.
         proved = self.critic.proved(self.standard, watch)
-        critiques, count = self._critiques(proved, watch.part()), len(proved.references.approved)
+        critiques, count = self._critiques(proved, watch.part(), failed), len(proved.references.approved)
         set_aside = (
             RuleSetAside(
                 id=aside.check.id,
@@ -69,13 +70,14 @@ class Proving:
         )
         return Proof(set_aside=tuple(set_aside), approved=tuple(critiques[:count]), rejected=tuple(critiques[count:]))
 
-    def _critiques(self, standard: Standard, watch: Watch) -> list[Critique]:
+    def _critiques(self, standard: Standard, watch: Watch, failed: Mapping[str, Critique]) -> list[Critique]:
         trials, critiques = list(self._trials(standard)), list[Critique]()
         for picture, others in trials:
             watch.report("Judging the brand's pictures", len(critiques) / len(trials))
             try:
                 # A picture of its own, since the standard's would keep their pixels in memory.
-                critiques.append(self.critic.critique(Picture(picture.path), others, "", watch.part()))
+                own = Picture(picture.path)
+                critiques.append(failed.get(str(own.path)) or self.critic.critique(own, others, "", watch.part()))
             except InputError as error:
                 critiques.append(Critique.unjudged(picture.path, str(error)))
         return critiques

@@ -37,8 +37,7 @@ def follow_proof(desk: Desk, terms: Terms, *, wanted: bool = False) -> Task:
     Merely opening its page starts no model: that takes an action, which passes `wanted`, or a change since then.
     """
     standard, slot = desk.standard(terms), proof_slot(str(terms.guideline))
-    before = desk.tasks.get(slot)
-    begun = wanted or (before is not None and before.state != "asking")
+    begun = wanted or desk.tasks.get(slot) is not None
 
     def ask() -> str:
         proving = Proving(standard, desk.critic(terms))
