@@ -31,8 +31,8 @@ class Proof(Record):
         failing = sum(not (critique.image_pass or critique.error) for critique in self.rejected)
         ours = f"{passing} of your {len(self.approved)} picture{'s' * (len(self.approved) != 1)}"
         others = f"{failing} of {len(self.rejected)} rejected one{'s' * (len(self.rejected) != 1)}"
-        parts = [f"{ours} pass{'es' * (passing == 1)}."] * bool(self.approved)
-        return " ".join(parts + [f"{others} fail{'s' * (failing == 1)}."] * bool(self.rejected))
+        parts = [f"{ours} pass{'es' * (1 in (passing, len(self.approved)))}."] * bool(self.approved)
+        return " ".join(parts + [f"{others} fail{'s' * (1 in (failing, len(self.rejected)))}."] * bool(self.rejected))
 
 
 @dataclass(frozen=True)
