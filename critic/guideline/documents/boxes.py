@@ -44,7 +44,7 @@ class Box:
 @dataclass(frozen=True)
 class Placed(Box):
     text: str
-    heads: bool = False  # It is a heading, or a title such as "Don't".
+    heads: bool = False  # It ends the columns above it, as a heading, a title such as "Don't" or a table does.
 
 
 B = TypeVar("B", bound=Box)

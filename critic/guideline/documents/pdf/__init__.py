@@ -67,7 +67,7 @@ def page_texts(document: pypdfium2.PdfDocument, name: str) -> list[list[Text]]:
     texts = []
     for rows in _without_furniture(pages, heading_size):
         tables, rest = take_tables(rows, heading_size)
-        placed = [Text(*bounds([table]), table.text) for table in tables] + texts_of(rest, heading_size)
+        placed = [Text(*bounds([table]), table.text, heads=True) for table in tables] + texts_of(rest, heading_size)
         texts.append(_with_labels(reading_order(placed)))
     return texts
 
@@ -81,13 +81,13 @@ def _with_labels(texts: list[Text]) -> list[Text]:
 def _without_furniture(pages: list[list[Row]], heading_size: float) -> list[list[Row]]:
     """Page numbers, running titles and bars of tabs would otherwise join whichever list is open."""
 
-    def keys(row: Row, page: int) -> set[tuple[int, str | int]]:
+    def keys(row: Row, page: int) -> set[tuple[int, object]]:
         words = " ".join(run.text for run in row)
         if row[0].listed or stance_of(words) == "avoid" or is_verdict(words):
             return set()
         # A footer's words may change with the chapter, but its number keeps step with the pages.
         numbers = re.findall(r"^\d{1,4}\b|\b\d{1,4}$", words) if row[0].size <= heading_size else []
-        return {(round(row[0].bottom), key) for key in (re.sub(r"\d+", "", words), *(int(n) - page for n in numbers))}
+        return {(round(row[-1].bottom), key) for key in (re.sub(r"\d+", "", words), *(int(n) - page for n in numbers))}
 
     edges = [rows[:1] + rows[1:][-1:] for rows in pages]
     counts = Counter(key for page, rows in enumerate(edges) for row in rows for key in keys(row, page))

@@ -26,7 +26,7 @@ def _stacks(rows: list[Row]) -> list[list[Run]]:
     """Lines in one size of type that stand closely under each other."""
     stacks: list[list[Run]] = []
     for row in rows:
-        near = [stack for stack in stacks[-OPEN_STACKS:] if row[0].top - stack[-1].bottom < stack[-1].size * 1.2]
+        near = [stack for stack in stacks[-OPEN_STACKS:] if row[0].top - stack[-1].bottom < stack[-1].size * 1.4]
         lasts = [stack[-1] for stack in near]
         for run in row:
             above = [index for index, last in enumerate(lasts) if last.shared_width(run) > 0]

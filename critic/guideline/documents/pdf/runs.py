@@ -74,18 +74,27 @@ def _words(text: pypdfium2.PdfTextPage, upright: pypdfium2.PdfMatrix) -> Iterato
     letters = text.get_text_range().replace("\ufffe", HYPHEN)
     if len(letters) != text.count_chars():  # Some were left out or joined, so the boxes would not line up.
         letters = "".join(chr(min(raw.FPDFText_GetUnicode(text, i), sys.maxunicode)) for i in range(text.count_chars()))
-    font = ctypes.create_string_buffer(128)
+    font, x, y = ctypes.create_string_buffer(128), ctypes.c_double(), ctypes.c_double()
     for word in re.finditer(rf"[^\s\0{HYPHEN}]+{HYPHEN}?", letters):
-        # A loose box is the font's, so it does not change with the letter.
         ends = [text.get_charbox(index, loose=True) for index in (word.start(), word.end() - 1)]
         if not math.isfinite(sum(ends[0] + ends[1])):
             raise pypdfium2.PdfiumError("a word has no place")  # The words around it are then garbled too.
         first, last = (Box(*upright.on_rect(*end)) for end in ends)
+        raw.FPDFText_GetCharOrigin(text, word.start(), x, y)
+        base = upright.on_point(x.value, y.value)[1]
         raw.FPDFText_GetFontInfo(text, word.start(), font, len(font), None)
         # Emoji come as the two halves of UTF-16.
         if spelled := word[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore"):
-            right, size = max(first.right, last.right), max(round(first.height), 1)
-            yield Run(first.left, first.top, right, first.bottom, spelled, size, b"bold" in font.value.lower())
+            right, size = max(first.right, last.right), _size(text, word.start(), first)
+            # Fonts hang below the baseline by different amounts, so the box ends at the baseline.
+            yield Run(first.left, base - size * 0.8, right, base, spelled, size, b"bold" in font.value.lower())
+
+
+def _size(text: pypdfium2.PdfTextPage, index: int, box: Box) -> int:
+    """The height of a line in this letter's type. The letter's box may grow with its shape, so it comes second."""
+    raw.FPDFText_GetMatrix(text, index, matrix := raw.FS_MATRIX())
+    stated = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d) * 1.15
+    return max(round(stated if box.height / 2 < stated < box.height * 2 else box.height), 1)
 
 
 def _joined(words: Row, drawn: list[Box]) -> Row:

@@ -38,7 +38,7 @@ def _body(header: Row, rows: list[Row], heading_size: float) -> tuple[list[Row],
             break
         places = [_column_of(run, columns) for run in row]
         crosses = any(sum(run.shared_width(column) > 0 for column in columns) > 1 for run in row)
-        apart = places == [0] and row[0].top - above[0].bottom > row[0].size / 2
+        apart = places == [0] and row[0].top - above[0].bottom > row[0].size * 0.7
         if crosses or apart or len(set(places)) < len(row) or [is_verdict(run.text) for run in row] == [True, True]:
             break
         for place, run in zip(places, row, strict=True):

@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 
 from critic.guideline.documents.blocks import Block
 from critic.guideline.documents.pictures.figure import LONGEST_CAPTION, Figure, side_of
+from critic.guideline.documents.rendering import is_verdict
 
 SMALLEST_SHOWN = 40  # Pixels. Emoji and bullets are often large files that are shown small.
 
@@ -40,19 +41,21 @@ def _in_section(blocks: list[Block]) -> Iterator[Figure]:
 
 
 def _in_table(rows: list[list[list[Block]]]) -> Iterator[Figure]:
-    titles: dict[int, str] = {}
+    titles, shown = dict[int, str](), False
     texts = [[" ".join(block.words for block in cell).strip() for cell in row] for row in rows]
     shows = [any(block.pictures for cell in row for block in cell) for row in rows]
     for number, row in enumerate(rows):
-        if not shows[number] and not any(shows[:number]):
-            titles |= {column: text for column, text in enumerate(texts[number]) if text}
+        if not shown and not shows[number]:
+            titles |= {column: text for column, text in enumerate(texts[number]) if not number or is_verdict(text)}
+        shown = shown or shows[number]
         below = dict(enumerate(texts[number + 1])) if shows[number + 1 : number + 2] == [False] else {}
         alone = sum(bool(block.pictures) for cell in row for block in cell) == 1
+        row_title = texts[number][0] if is_verdict(texts[number][0]) and not any(texts[number][1:]) else ""
         for column, cell in enumerate(row):
             beside = " ".join(filter(None, texts[number])) if alone else ""
             caption = texts[number][column] or below.get(column) or beside or titles.get(column, "")
             for figure in _in_section(cell):
-                label = figure.label or titles.get(column, "")
+                label = figure.label or row_title or titles.get(column, "")
                 yield replace(figure, caption=figure.caption or caption[:LONGEST_CAPTION], label=label)
 
 

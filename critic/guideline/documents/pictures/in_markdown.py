@@ -38,7 +38,8 @@ def html_of(text: str, name: str) -> str:
         whole = match["tag"] in (None, "img") or match[0].endswith("/>")
         known = {"data-place": f"line {line}", "data-side": side_named(match["tag"] or "") or sides.get(line, "")}
         fields = (" ".join(f'{key}="{_quoted(value)}"' for key, value in (known | own).items()) for own in pictures)
-        return ("" if whole else f"<{match['tag']}>") + "".join(f"<img {each}>" for each in fields)
+        # A tag alone on its line would make raw HTML of the Markdown after it.
+        return ("" if whole else f"<{match['tag']}>") + "".join(f"<span><img {each}></span>" for each in fields)
 
     lines = PICTURE.sub(as_images, text).split("\n")
     return MARKDOWN.render("\n".join("" if CALLOUT.match(line) else line for line in lines))

@@ -15,6 +15,7 @@ from critic.guideline.documents.pdf import opened, page_texts
 from critic.guideline.documents.pdf.paragraphs import Text
 from critic.guideline.documents.pdf.runs import objects_of
 from critic.guideline.documents.pictures.figure import LONGEST_CAPTION, Figure
+from critic.guideline.documents.rendering import is_verdict
 from critic.images import encode
 
 MOST_PAGES = 200
@@ -33,10 +34,9 @@ def pdf_figures(data: bytes, name: str, most: int) -> list[Figure]:
     with opened(data, name) as document:
         for index, texts in enumerate(page_texts(document, name)[:MOST_PAGES]):
             with closing(document[index]) as page:
-                _hide_text(page, texts)
-                boxes = dict(_artwork(page))
+                boxes = dict(_artwork(page, _text_parts(page, texts)))
                 captions = {box: _caption(box, list(boxes), texts, page.get_height()) for box in boxes}
-                titles = [text for text in texts if text.heads and (text.size or text not in captions.values())]
+                titles = [t for t in texts if t.size or (is_verdict(t.text.strip("*")) and t not in captions.values())]
                 for box in reading_order(list(boxes))[: most - len(figures)]:
                     if boxes[box] in drawn and max(box.width, box.height) > max(page.get_size()) / 6:
                         continue  # A drawing that several pages discuss is no page furniture, and counts once.
@@ -53,8 +53,8 @@ def pdf_figures(data: bytes, name: str, most: int) -> list[Figure]:
     return figures
 
 
-def _hide_text(page: pypdfium2.PdfPage, texts: list[Text]) -> None:
-    """Hides the words, the boxes around labels, and the lines that lead from those."""
+def _text_parts(page: pypdfium2.PdfPage, texts: list[Text]) -> list[pypdfium2.PdfObject]:
+    """The words, the boxes around labels, and the lines that lead from those."""
     objects = list(objects_of(page))
     paths = [
         (part, box, raw.FPDFPath_CountSegments(part)) for part, box in objects if part.type == raw.FPDF_PAGEOBJ_PATH
@@ -70,14 +70,23 @@ def _hide_text(page: pypdfium2.PdfPage, texts: list[Text]) -> None:
         if segments < 4 and any(min(box.shared_width(label), box.shared_height(label)) > -2 for _, label in labels)
     ]
     words = [part for part, _ in objects if part.type == raw.FPDF_PAGEOBJ_TEXT]
-    for part in (*words, *leaders, *(part for part, _ in labels)):
-        raw.FPDFPageObj_SetIsActive(part, False)
+    return [*words, *leaders, *(part for part, _ in labels)]
 
 
-def _artwork(page: pypdfium2.PdfPage) -> Iterator[tuple[Placed, bytes]]:
+def _show(parts: list[pypdfium2.PdfObject], shown: bool) -> None:
+    for part in parts:
+        raw.FPDFPageObj_SetIsActive(part, shown)
+
+
+def _artwork(page: pypdfium2.PdfPage, hidden: list[pypdfium2.PdfObject]) -> Iterator[tuple[Placed, bytes]]:
     """Each cluster of edges, with a key that is the same wherever the same drawing stands."""
     scale = SURVEY / max(*page.get_size(), 1)
+    # A table's borders would join the pictures in its cells.
+    rules = [part for part, box in objects_of(page) if min(box.width, box.height) < 3 and box.width + box.height > 100]
+    _show(rules + hidden, False)
     pixels = np.asarray(page.render(scale=scale).to_pil().convert("RGB"))
+    _show(rules, True)
+    _show(hidden, False)
     edges = (cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3))).max(axis=2) > 10).astype(np.uint8)
     found = []
     for outline in cv2.findContours(edges, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -117,7 +126,12 @@ def _draw(page: pypdfium2.PdfPage, box: Box) -> bytes:
 
 
 def _caption(box: Box, boxes: list[Placed], texts: list[Text], height: float) -> Text | None:
-    return caption_under(box, boxes, [text for text in texts if len(text.text) <= LONGEST_CAPTION], height / 20)
+    caption = caption_under(box, boxes, texts, height / 20)
+    if caption and (len(caption.text) > LONGEST_CAPTION or "\n- " in caption.text):
+        return None
+    if caption and caption.size and caption is not texts[-1]:  # A heading alone on its line opens the next section.
+        return caption if sum(text.size and caption.shared_height(text) > 0 for text in texts) > 1 else None
+    return caption
 
 
 def _titles_over(box: Box, titles: list[Text]) -> list[Text]:

@@ -15,7 +15,7 @@ KINDS = {
     "It shows colour swatches.": r"swatch(?:es)?|(?:farb)?palettes?|(?:primary|secondary|brand) colou?rs",
     "It is a diagram or a construction drawing.": r"diagramm?s?|grids?|keylines?|anatomy|artboards?|padding|spacing"
     r"|clear ?space|safe (?:area|zone)|dimensions|radius|annotated|templates?|raster|schutzraum|\d+ ?(?:px|pt|dp)",
-    "It is a screenshot.": r"screen ?(?:shot|grab)s?|bildschirmfotos?|toolbar|setup|dialog box|(?:settings|layers) panel",
+    "It is a screenshot.": r"screen ?(?:shot|grab)s?|bildschirmfotos?|toolbar|dialog box|(?:settings|layers) panel",
     "It is a type specimen.": r"fonts?|typefaces?|typogra(?:phy|fie)|(?<=; )type(?= ;|$)",
 }
 BOTH_SIDES = re.compile(r"(?i)\bdo['’]?s? (?:and|&|vs\.?) don['’]?t|\bbefore (?:and|&) after\b")
@@ -44,7 +44,7 @@ def reason_in_pixels(picture: Picture) -> str:
         return "It is one plain colour."
     # The edges of bars and tiles run nearly the whole way across, and few others are left.
     columns, rows = across.mean(axis=0) > 0.6, down.mean(axis=1) > 0.6
-    if min(_count_lines(columns), _count_lines(rows)) >= 8:
+    if min(_count_lines(columns), _count_lines(rows)) >= 8 and np.median(across.mean(axis=0)) < 0.25:
         return "It is drawn on a grid."
     if across[:, columns].sum() + down[rows].sum() > 0.7 * (across.sum() + down.sum()):
         return "It shows colour swatches."
@@ -70,5 +70,4 @@ def _lettering(grey: np.ndarray) -> tuple[int, float]:
 
 
 def _count_lines(marked: np.ndarray) -> int:
-    """How many separate lines there are. Noise marks nearly every row, and so counts as few."""
-    return int((marked[1:] & ~marked[:-1]).sum()) if marked.mean() < 0.5 else 0
+    return int((marked[1:] & ~marked[:-1]).sum())
