@@ -11,6 +11,8 @@ from critic.errors import InputError
 from critic.guideline.limits import check_length
 
 MAX_TAGS = 500_000
+MOST_CELLS = 5000  # A larger table is read as paragraphs.
+LONGEST_BLOCK = 20_000  # Characters. Adding to a longer one would be slow.
 PICTURE = "![]()"
 UNSEEN = (
     "//title|//script|//style|//template|//noscript|//nav|//button|//svg|//select|//*[@hidden or @role='navigation']"
@@ -83,6 +85,8 @@ class _Reader:
         self.blocks.append(Block(self.line, like.mark, side=like.side))
 
     def write(self, text: str | None, emphasis: str = "") -> None:
+        if len(self.blocks[-1].text) > LONGEST_BLOCK:
+            self.open(self.blocks[-1])
         text, block = text or "", self.blocks[-1]
         if words := text.strip():
             before, _, after = text.partition(words)
@@ -145,6 +149,8 @@ def _mark(tag: str, names: str, depth: int) -> str:
 
 def _rows_of(table: HtmlElement) -> list[list[HtmlElement]]:
     """The cells of each row, a tall one in each row that it covers. Empty if the table only lays out a page."""
+    if sum(_span(cell, "rowspan") * _span(cell, "colspan") for cell in table.iter("td", "th")) > MOST_CELLS:
+        return []
     grid: list[dict[int, HtmlElement]] = [{} for _ in table.xpath("tr|*/tr")]
     for number, row in enumerate(table.xpath("tr|*/tr")):
         column = 0

@@ -106,9 +106,9 @@ def _title(slide: Any, shapes: list[tuple[Any, Box]]) -> Any:
 
 
 def _picture(shape: Any, number: int, files: dict[str, bytes]) -> str:
-    source = f"{number}/{len(files)}" if (stored := shape.element.blip_rId) else ""
-    if stored:
-        files[source] = shape.part.related_part(stored).blob
+    source = ""
+    if stored := shape.element.blip_rId:
+        files[source := str(len(files))] = shape.part.related_part(stored).blob
     alt = escape("".join(shape.element.xpath("*/p:cNvPr/@descr")))
     return f'<p><img src="{source}" alt="{alt}" data-place="slide {number}"></p>'
 

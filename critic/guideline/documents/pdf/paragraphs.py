@@ -71,7 +71,7 @@ def _paragraphs(stack: list[Run]) -> list[list[Run]]:
         wraps = (
             hangs
             or last.text.endswith((HYPHEN, ","))
-            or (run.text[0].islower() and (full or opening.text[0].isupper()) and not last.text.endswith(":"))
+            or (run.text[0].islower() and (full or not opening.text[0].islower()) and not last.text.endswith(":"))
             or (full and not opening.listed and last.bold == run.bold)
         )
         if wraps and not run.listed and step < leading * (1.6 if full and run.text[0].islower() else 1.25):

@@ -41,7 +41,7 @@ def pdf_figures(data: bytes, name: str, most: int) -> list[Figure]:
                     if boxes[box] in drawn and max(box.width, box.height) > max(page.get_size()) / 6:
                         continue  # A drawing that several pages discuss is no page furniture, and counts once.
                     drawn[boxes[box]] = drawn.get(boxes[box]) or _draw(page, box)
-                    over = _with_headings(headings, _titles_over(box, titles))
+                    over = _with_headings(headings, _titles_over(box, list(boxes), titles))
                     figure = Figure(f"page {index + 1}", data=drawn[boxes[box]], headings=tuple(over.values()))
                     if index == 0 and len(document) >= BOOKLET and sum(len(text.text) for text in texts) < 100:
                         figure = replace(figure, left_out="It is on the cover.")
@@ -134,12 +134,14 @@ def _caption(box: Box, boxes: list[Placed], texts: list[Text], height: float) ->
     return caption
 
 
-def _titles_over(box: Box, titles: list[Text]) -> list[Text]:
+def _titles_over(box: Box, boxes: list[Placed], titles: list[Text]) -> list[Text]:
     """The titles above the picture. Of several side by side, only that of its own column."""
-    middle = (box.left + box.right) / 2
+    margin = min(other.left for other in boxes if other.shared_height(box) > 0)
 
     def own(title: Text) -> bool:
         beside = [other for other in titles if other.shared_height(title) > 0]
+        # Centred titles all begin further right than their columns do.
+        middle = (box.left + box.right) / 2 + max(0, min([other.left for other in beside], default=0) - margin)
         return title is max(beside, key=lambda other: (other.left <= middle, -abs(other.left - middle)), default=title)
 
     return [title for title in titles if title.top < (box.top + box.bottom) / 2 and own(title)]
