@@ -1,7 +1,7 @@
 """How well a judge agrees with people, and how fast it is: python -m benchmarks.judge DATA [--judge NAME …]
 
-DATA holds ratings/labels.csv (image, brief, rating), styles/labels.csv (image, brief, rule) families/NAME/*.png,
-rules/ (pictures with their traits) and brands/NAME/ (a guide and its pictures).
+DATA holds ratings/labels.csv (image, brief, rating), styles/labels.csv (image, brief, rule), families/NAME/*.png
+and rules/ (pictures with their traits).
 """
 
 import argparse
@@ -14,7 +14,6 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks import judge_speed, linework, traits
-from benchmarks.brands import brands
 from benchmarks.intervals import auc, balanced_accuracy, held_out, share, with_interval
 from critic import Guideline, Rubric
 from critic.backend import Backend
@@ -23,7 +22,7 @@ from critic.images import Picture
 from critic.judges.references import References
 from critic.workspace import Workspace
 
-PARTS = ("rules", "traits", "linework", "wordings", "brands", "briefs", "styles", "references", "speed")
+PARTS = ("rules", "traits", "linework", "wordings", "briefs", "styles", "references", "speed")
 
 
 def labels(folder):
@@ -123,7 +122,6 @@ def main():
     parser.add_argument("--judge-base-url")
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--pictures", type=Path, help="the folder that training.gather made, for each trait's figure")
-    parser.add_argument("--brand", action="append", help="in place of usnavy, gitlab and lucide")
     parser.add_argument("--workspace", help="keeps what has been judged, so that a paid judge is asked only once")
     options = parser.parse_args()
     backend = Backend(name=options.judge, model=options.judge_model, base_url=options.judge_base_url)
@@ -135,7 +133,6 @@ def main():
             "traits": lambda: traits.each_trait(critic, options.data, options.pictures),
             "linework": lambda: linework.measure_icons(Path(folder)),
             "wordings": traits.wordings,
-            "brands": lambda: brands(workspace, backend, options.data, options.brand or ["usnavy", "gitlab", "lucide"]),
             "speed": lambda: judge_speed.measure(Workspace(folder).critic(backend), labels(options.data / "styles")),
             "briefs": lambda: briefs(critic, labels(options.data / "ratings")),
             "styles": lambda: styles(critic, labels(options.data / "styles")),

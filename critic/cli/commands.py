@@ -12,7 +12,7 @@ from critic.critique import Critique
 from critic.errors import InputError, UnavailableError
 from critic.files import write_whole
 from critic.options import Judging, Options
-from critic.traits import wording
+from critic.traits import network
 from critic.workspace import Run, Workspace, ratings, reports
 from critic.workspace.pages import render
 
@@ -29,7 +29,7 @@ def studio(workspace: str | None, port: int | None, host: str, no_browser: bool)
     from critic.studio import launch
 
     with suppress(UnavailableError):  # The studio says so where it is needed.
-        wording.prepare()
+        network.prepare()
     launch(Workspace(workspace), host=host, port=_port(port), open_browser=not no_browser)
     return Outcome({}, [])
 

@@ -121,7 +121,7 @@ def _line_numbers(rule: Rule) -> str:
 
 def _rule_text(rule: Rule) -> str:
     parts = (
-        f"Avoid {rule.subject}" if rule.kind == "avoid" else rule.text,
+        rule.in_full,
         rule.condition and f"(if {rule.condition})",
         rule.wishes and f"({'; '.join(wish.name.lower() for wish in rule.wishes)})",
         rule.variants and f"(only in {' and '.join(f'“{name}”' for name in rule.variants)})",

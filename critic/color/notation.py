@@ -151,6 +151,8 @@ def _is_color(match: re.Match[str], expected: bool) -> bool:
         in_list = len(re.findall(r"(?i)\b[0-9a-f]{6}\b", around)) > 1
         return expected and len(digits) == 6 and (mixed or regular or in_list or bool(sign) or digits.isupper())
     if digits.isdigit() and not regular:
+        if len(digits) == 6 and re.search(r"#(?!\d{6})[0-9a-fA-F]{6}\b", match.string):
+            return True  # Beside another colour.
         return (expected or before.endswith("(")) and (len(digits) > 3 or before.endswith(("(", ": ")) or not before)
     return len(digits) > 3 or expected or regular or mixed
 

@@ -48,7 +48,7 @@ def brief_check(brief: str, rubric: Rubric) -> Check:
 
 def _names(criterion: Criterion, rules: Sequence[Rule]) -> bool:
     topic = topic_of(criterion.id)
-    return any(rule.topic == topic or rule.id == criterion.id for rule in rules)
+    return any(rule.topic == topic or criterion.id in (rule.id, *rule.restated_ids) for rule in rules)
 
 
 def _weighed(check: Check, rubric: Rubric) -> Check:

@@ -44,10 +44,6 @@ class Check:
     def trait(self) -> str | None:
         return self.rules[0].trait if self.rules else None
 
-    @property
-    def contradictory(self) -> bool:
-        return _contradict(_wishes(self.rules))
-
 
 def _parts(rule: Rule) -> Iterator[Rule]:
     """The rule, cut so that each part asks one thing. Of a gate, only the part that made it one stays required."""
@@ -70,7 +66,8 @@ def _clause(part: Rule) -> Clause:
         return Clause(part.measure, condition, part.exception)
     if not part.wishes:
         about = "style" if part.rest in ("look", None) else part.rest
-        question = Question(about=about, subject=part.subject, avoid=part.kind == "avoid", topic=part.topic)
+        why = part.doubt if part.doubt and about == "unseen" else ""
+        question = Question(about=about, subject=part.subject, avoid=part.kind == "avoid", topic=part.topic, why=why)
         return Clause(question, condition, part.exception)
     wish, needs = part.wishes[0], TRAITS[part.wishes[0].trait].needs
     need = Question(about="need", subject=needs) if needs else None
@@ -84,14 +81,14 @@ def wording(rule: Rule) -> str:
     """The rule on its own. As written it may be a row of a table, or lack its "no", which stood in a heading."""
     match rule.kind, rule.measure:
         case "avoid", _:
-            return f"Avoid {rule.subject}"
+            return rule.in_full
         case "must", ClosedPalette(swatches=swatches, tints=tints):
             more = f" and {len(swatches) - MOST_NAMED} more" if len(swatches) > MOST_NAMED else ""
             return f"Only {', '.join(map(str, swatches[:MOST_NAMED]))}{more}{', with tints' * bool(tints)}"
         case "must", Share(color=color, at_least=least, at_most=most):
             amount = f"Up to {most:.0%}" if not least else f"At least {least:.0%}" if most == 1 else ""
             return f"{amount or f'{least:.0%} to {most:.0%}'} {color}"
-    return rule.subject if rule.condition and rule.kind == "must" else rule.text
+    return rule.subject if rule.condition and rule.kind == "must" else rule.in_full
 
 
 def checks_of(rules: Sequence[Rule]) -> Iterator[Check]:
@@ -113,7 +110,7 @@ def checks_of(rules: Sequence[Rule]) -> Iterator[Check]:
             insisted=any(part.insisted for part in group),
             avoid=all(part.wishes[0].forbids if part.wishes else part.kind == "avoid" for part in group),
             rules=tuple(group),
-            lines=tuple(sorted({part.line for part in group})),
+            lines=tuple(sorted({line for part in group for line in part.lines or (part.line,)})),
         )
 
 
@@ -125,16 +122,8 @@ def _wishes(parts: Sequence[Rule]) -> list[Wish]:
     return [wish for wish in wishes if str(wish) != "medium=drawn" or not media - {"drawn", "photo"}]
 
 
-def _contradict(wishes: Sequence[Wish]) -> bool:
-    return any(wish.turned in wishes for wish in wishes)
-
-
 def _clauses(group: Sequence[Rule]) -> tuple[Clause, ...]:
     wishes = _wishes(group)
-    if _contradict(wishes):
-        lines = " and ".join(dict.fromkeys(str(part.line) for part in group))
-        why = f"The guideline asks for opposite things, in line {lines}."
-        return (Clause(Question(about="unseen", subject="", why=why)),)
     wanted = [wish for wish in wishes if wish.wanted]
     clauses = (
         replace(_clause(part), choice=len(wanted) > 1 and part.wishes[0] in wanted)

@@ -30,6 +30,7 @@ class Override(Record):
 def overridden(result: Result, check: Check, overrides: Sequence[Override], brief: str) -> Result:
     # A word on a rule still holds once that rule shares its criterion with an earlier one.
     merged = {rule.id for rule in check.rules[1:]} - {rule.id for rule in check.rules[:1]} if check.lines else set()
+    merged |= {id for rule in check.rules for id in rule.restated_ids}
     for override in sorted(overrides, key=lambda override: override.criterion != result.id):
         about_it = override.criterion in (result.id, *merged)
         if about_it and override.status and (result.id != BRIEF or override.brief == brief):

@@ -41,7 +41,6 @@ class FrontMatter(Record):
     colors: tuple[Swatch, ...] = ()  # Names that the text may use.
     palette: tuple[Swatch, ...] = ()  # Stands in for the palette of the text.
     forbidden_colors: tuple[Swatch, ...] = ()
-    design_system: bool = False  # It has tokens for an interface, so the text is about more than pictures.
 
 
 def find_block(text: str) -> re.Match[str] | None:
@@ -106,7 +105,6 @@ def read_front_matter(text: str) -> FrontMatter:
             rejected=_listed(pictures.get("rejected")) + _listed(fields.get("rejected")),
             corrections=fields.get("corrections", {}),
             colors=token_swatches({key: fields[key] for key in COLOR_KEYS if key in fields}),
-            design_system=not fields.keys().isdisjoint(("components", "typography", "spacing", "rounded")),
             palette=token_swatches(fields.get("palette")),
             forbidden_colors=token_swatches(fields.get("forbidden_colors") or fields.get("forbidden_colours")),
         )

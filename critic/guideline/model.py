@@ -39,7 +39,7 @@ class Guideline(Record):
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        """Read Markdown, MDX, text, Word, PDF or a bare palette file."""
+        """Read Markdown, MDX, text, HTML, Word, PowerPoint, PDF or a bare palette file."""
         path = Path(path)
         return cls.parse(markdown_of(path), path.stem, path.resolve().parent)
 
@@ -94,7 +94,9 @@ class Guideline(Record):
             "warnings": list(self.warnings),
             "variants": [variant.name for variant in self.variants],
             "rules": [
-                rule.model_dump(mode="json", exclude={"measure", "wishes", "rest", "insisted"})
+                rule.model_dump(
+                    mode="json", exclude={"measure", "wishes", "rest", "insisted", "sentence", "restated_ids"}
+                )
                 | {"source": rule.source, "trait": rule.trait}
                 for rule in self.rules
             ],

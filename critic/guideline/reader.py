@@ -1,14 +1,9 @@
 """From a guideline's text to its checklist."""
 
-import re
-import textwrap
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
-
-from slugify import slugify
 
 from critic.color import Swatch
 from critic.guideline.colors.palette import (
@@ -23,29 +18,25 @@ from critic.guideline.colors.swatches import ColorBook, unique
 from critic.guideline.colors.written_colors import gather_definitions
 from critic.guideline.documents.passages import passages_of
 from critic.guideline.front_matter import FrontMatter
-from critic.guideline.language.asking import is_bullet, words_of
-from critic.guideline.language.clauses import Clause
+from critic.guideline.language.asking import words_of
+from critic.guideline.language.clauses import Clause, trim
 from critic.guideline.language.drafting import as_written, corrected, draft, in_words, rule_of, unscored
-from critic.guideline.language.implied import with_implied_donts
+from critic.guideline.language.finding import clauses_in
+from critic.guideline.language.identity import corrections_of, with_ids
 from critic.guideline.language.measuring import pixels_in
 from critic.guideline.language.medium import with_medium
-from critic.guideline.language.parts import Parts
-from critic.guideline.language.scope import Scope
+from critic.guideline.language.merging import merged, without_contradictions
 from critic.guideline.language.sizes import any_one_of
 from critic.guideline.language.statements import Statement, hexes, statements_of
+from critic.guideline.language.variants import with_variants
 from critic.guideline.measures import Absence, ClosedPalette, Dimensions, Margin, Presence, Share, StrokeWidth
-from critic.guideline.rule import Rule
-from critic.guideline.vocabulary import REMEMBERED, without
-from critic.records import fingerprint
+from critic.guideline.rule import Rule, Variant
 from critic.traits.wording import understand
-
-RESERVED_IDS = ("brief", "references", "palette", "size", "medium")
-ID_LENGTH = 32
-MOST_UNDERSTOOD = 600  # Clauses. Each takes the model some 10 ms, and this is more than can be judged.
 
 
 class Reading(NamedTuple):
     rules: tuple[Rule, ...]
+    variants: tuple[Variant, ...]
     palette: tuple[Swatch, ...]
     forbidden_colors: tuple[Swatch, ...]
     unresolved_colors: tuple[str, ...]
@@ -53,12 +44,14 @@ class Reading(NamedTuple):
 
 
 def read(text: str, front: FrontMatter) -> Reading:
-    passages, guesses = with_implied_donts(gather_definitions(passages_of(text)))
+    passages = gather_definitions(passages_of(text))
     colors = ColorBook()
     tokens = [colors.define(swatch) for swatch in (*front.palette, *front.colors)]
     for passage in passages:
         colors.read(passage)
-    statements, unread = _understood(list(statements_of(passages, colors, Scope(Parts(passages, front.design_system)))))
+    clauses, unread = clauses_in(passages)
+    statements = list(_whole_remarks(statements_of(clauses, colors)))
+    understand(words_of(each.clause) for each in statements if each.seen and not each.colors)  # Faster all at once.
 
     forbidden = forbidden_colors(statements, front)
     palette = unique(front.palette) or palette_colors(statements, tokens, forbidden)
@@ -67,35 +60,43 @@ def read(text: str, front: FrontMatter) -> Reading:
     named = (rule.measure.color for rule in rules if isinstance(rule.measure, Absence))  # As "pure black" is.
     forbidden = unique([*forbidden, *(color for color in named if isinstance(color, Swatch))])
     rules = _on_canvas(list(_one_size_rule(rules)), statements)
-    rules = list(_with_ids(sorted(with_medium(statements, rules), key=lambda rule: rule.line)))
+    titles = {clause.line: clause.passage.headings for clause in clauses}
+    rules, variants = with_variants(list(with_ids(sorted(rules, key=lambda rule: rule.line))), titles)
+    rules = with_medium(statements, [_off_photographs(rule, variants) for rule in rules], variants)
 
     unresolved = tuple(dict.fromkeys(name for each in statements for name in each.unresolved))
-    strays = sorted(front.corrections.keys() - {rule.id for rule in rules})
+    corrections, strays = corrections_of(rules, front.corrections)
     warnings = (
-        *guesses,
         *unread,
         *dict.fromkeys(colors.warnings),
         *([] if front.palette else _left_out(statements, (*palette, *forbidden))),
         *(f"{name} has no colour value, so it is not measured. Give its hex value." for name in unresolved),
         *(f"The correction of {id!r} fits no rule; the rule's words may have changed." for id in strays),
     )
-    rules = [corrected(rule, front.corrections[rule.id]) if rule.id in front.corrections else rule for rule in rules]
+    rules = merged(sorted(rules, key=lambda rule: rule.line), corrections)
+    rules = [corrected(rule, corrections[rule.id]) if rule.id in corrections else rule for rule in rules]
+    rules = [rule.model_copy(update={"required": False}) if rule.doubt else rule for rule in rules]
     if all(rule.kind == "not_scored" for rule in rules) and not (front.references or front.rejected):
         warnings += ("The guideline has no rule that a picture can show.",)
-    return Reading(tuple(_with_lines(rules)), palette, forbidden, unresolved, warnings)
+    return Reading(tuple(without_contradictions(rules, variants)), variants, palette, forbidden, unresolved, warnings)
 
 
-def _understood(statements: list[Statement]) -> tuple[list[Statement], list[str]]:
-    """Has the model read the likely rules all at once, which is faster. Any beyond its limit are passed over."""
-    worded = [each for each in statements if each.seen or (is_bullet(each.clause) and not each.elsewhere)]
-    worded = sorted((each for each in worded if not each.colors), key=lambda each: not each.seen)
-    understand(words_of(each.clause) for each in worded[:MOST_UNDERSTOOD])
-    beyond = {id(each) for each in worded[MOST_UNDERSTOOD:]}
-    lines = [each.clause.line for each in worded[MOST_UNDERSTOOD:] if each.seen]
-    warnings = [
-        f"From line {line} on, only colours are read: the limit is {MOST_UNDERSTOOD} rules." for line in lines[:1]
-    ]
-    return [replace(each, seen=False, elsewhere=True) if id(each) in beyond else each for each in statements], warnings
+def _whole_remarks(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """A sentence that has no rule and no colour is listed whole, and such a heading not at all."""
+    for _, group in groupby(statements, key=lambda each: (each.clause.passage, each.clause.sentence)):
+        own = list(group)
+        if any(each.seen or each.colors for each in own):
+            yield from own
+        elif not (clause := own[0].clause).passage.heading:
+            whole = trim(clause.sentence) or clause.thought
+            yield from (replace(each, clause=replace(each.clause, thought=whole)) for each in own)
+
+
+def _off_photographs(rule: Rule, variants: tuple[Variant, ...]) -> Rule:
+    """A closed palette does not bind the photographs of a guide that has drawings too."""
+    drawn = tuple(v.name for v in variants if not (v.medium and v.medium.value == "photo"))
+    spared = isinstance(rule.measure, ClosedPalette) and len(drawn) < len(variants)
+    return rule.model_copy(update={"variants": drawn}) if spared else rule
 
 
 def _left_out(statements: list[Statement], placed: tuple[Swatch, ...]) -> list[str]:
@@ -129,6 +130,7 @@ def _checklist(
         elif not portions:
             rules.append(_sparing(rule_of(each), palette))
     rules += map(_absence_rule, absences.values())
+    rules = list(dict.fromkeys(rules))
     if closed:
         rules.append(_palette_rule(closed_palette(statements, palette), listing, not is_advice(statements)))
     return rules
@@ -159,6 +161,7 @@ def _palette_rule(closed: ClosedPalette, listing: list[Clause], required: bool) 
     return Rule(
         id="palette",
         line=listing[0].line if listing else 1,
+        lines=tuple(dict.fromkeys(clause.line for clause in listing)),
         text="; ".join(dict.fromkeys(map(as_written, listing))) or ", ".join(map(str, closed.swatches)),
         topic="palette",
         kind="must",
@@ -173,12 +176,14 @@ def _one_size_rule(rules: list[Rule]) -> Iterator[Rule]:
     yield from (rule for rule in rules if not isinstance(rule.measure, Dimensions))
     if sized:
         text = "; ".join(dict.fromkeys(rule.text for rule, _ in sized))
-        yield sized[0][0].model_copy(update={"id": "size", "text": text, "measure": any_one_of([m for _, m in sized])})
+        lines, doubt = tuple(dict.fromkeys(rule.line for rule, _ in sized)), min((r.doubt or "" for r, _ in sized))
+        whole = {"id": "size", "text": text, "lines": lines, "doubt": doubt or None}
+        yield sized[0][0].model_copy(update=whole | {"measure": any_one_of([measure for _, measure in sized])})
 
 
 def _on_canvas(rules: list[Rule], statements: list[Statement]) -> list[Rule]:
     """A length in pixels can be checked once it is known how many the whole picture has."""
-    canvases = {canvas for each in statements if not each.elsewhere and (canvas := each.canvas)}
+    canvases = {canvas for each in statements if (canvas := each.canvas)}
     delivered = {max(size) for rule in rules if isinstance(rule.measure, Dimensions) for size in rule.measure.sizes}
     if len(lengths := canvases or delivered) != 1:
         return rules
@@ -192,39 +197,3 @@ def _on_canvas(rules: list[Rule], statements: list[Statement]) -> list[Rule]:
         return rule
 
     return list(map(scaled, rules))
-
-
-def _with_lines(rules: list[Rule]) -> Iterator[Rule]:
-    lines = defaultdict(set)
-    for rule in rules:
-        lines[rule.wishes, rule.condition].add(rule.line)
-    for rule in rules:
-        same = lines[rule.wishes, rule.condition] if rule.wishes else {rule.line}
-        yield rule.model_copy(update={"lines": tuple(sorted(same))})
-
-
-def _with_ids(rules: list[Rule]) -> Iterator[Rule]:
-    used = Counter(RESERVED_IDS)
-    for rule in rules:
-        if not (id := rule.id):
-            used[id := _id(rule)] += 1
-            id = id if used[id] == 1 else f"{id}.{used[id]}"
-        yield rule.model_copy(update={"id": id})
-
-
-def _id(rule: Rule) -> str:
-    """An id comes from the rule's own words, so it outlives edits to other lines."""
-    color = rule.measure.color if isinstance(rule.measure, Absence | Share) else None
-    words = color.name or color.hex if isinstance(color, Swatch) else rule.subject
-    prefix = "no" if rule.kind == "avoid" else "share" if isinstance(rule.measure, Share) else ""
-    return _slug(f"{prefix} {words}")
-
-
-@lru_cache(maxsize=REMEMBERED)
-def _slug(words: str) -> str:
-    slug = slugify(re.sub("['’]", "", without("article", words[: ID_LENGTH * 3])))
-    if 0 < len(slug) <= ID_LENGTH:
-        return slug
-    opening = " ".join(without("preposition|joint|verb", slug.replace("-", " ")).split()[:3])
-    short = textwrap.shorten(opening, ID_LENGTH - 5, placeholder="").replace(" ", "-")
-    return f"{short or 'rule'}-{fingerprint(words)[:4]}"  # The words that were cut off still tell two rules apart.

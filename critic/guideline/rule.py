@@ -3,6 +3,7 @@
 from typing import Literal
 
 from critic.guideline.measures import Measure, measure_for
+from critic.guideline.stance import negates
 from critic.records import Record
 from critic.traits import Wish
 from critic.traits.wording import Rest
@@ -24,7 +25,9 @@ class Rule(Record):
     id: str  # Unique in its guideline, and unchanged when other rules are edited or moved.
     line: int
     lines: tuple[int, ...] = ()  # Every line that asks the same.
+    restated_ids: tuple[str, ...] = ()  # Those of the rules that were merged into it.
     text: str  # The clause as written.
+    sentence: str = ""
     topic: str  # A slug, such as `lighting`.
     kind: Kind
     subject: str  # What to look for or to draw, with no negation, condition or markup: "cast shadows".
@@ -41,6 +44,13 @@ class Rule(Record):
     variants: tuple[str, ...] = ()  # The names of those that it holds in. With none, it holds in all.
     doubt: str | None = None  # What the reader asks the designer, where it is unsure. Such a rule is no gate.
     confirmed: bool = False  # The designer has said how it is meant, so the brand's pictures cannot set it aside.
+
+    @property
+    def in_full(self) -> str:
+        """The rule as a whole thought. One for the eye keeps the designer's own sentence, if that has its "no"."""
+        if self.source == "eye" and self.sentence and (self.kind == "avoid") == negates(self.sentence):
+            return self.text if self.sentence in self.text else self.sentence
+        return f"Avoid {self.subject}" if self.kind == "avoid" else self.text
 
     @property
     def trait(self) -> str | None:

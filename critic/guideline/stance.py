@@ -21,7 +21,7 @@ def stance_of(title: str) -> Stance | None:
         return None
     if has("guide", words) and not has("firm", words) and not is_signpost(words):  # "No Waste Kitchen style guide"
         return None
-    if has("leave", words):
+    if has("permission", words) and (only("permission", words) or not has("negation", words)):
         return "allowed"
     if CROSS.search(words):
         return "avoid"
@@ -29,9 +29,16 @@ def stance_of(title: str) -> Stance | None:
         return None
     if has("negation|verdict|bad", words) or ends("contrast", words):
         return "avoid"
-    if has("permission", words):
-        return "allowed"
     return "must" if TICK.search(words) or has("good", words) else None
+
+
+def negates(text: str) -> bool:
+    return has("negation|verdict|contrast", without_idioms(text)) or CROSS.search(text) is not None
+
+
+def without_idioms(text: str) -> str:
+    """As long as it was, with "not only" and the like blotted out."""
+    return pattern("<idiom>").sub(lambda idiom: "0" * len(idiom[0]), text)
 
 
 def _opens_both(title: str) -> bool:

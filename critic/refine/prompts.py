@@ -86,7 +86,7 @@ def _about_references(standard: Standard, abilities: Abilities) -> list[str]:
 
 
 def _rules(standard: Standard) -> list[Rule]:
-    checks = (check for check in standard.style if not check.contradictory and not standard.aside(check))
+    checks = (check for check in standard.style if not standard.aside(check))
     return [rule for check in checks for rule in check.rules if rule.rest != "unseen"]
 
 

@@ -8,7 +8,7 @@ from critic.errors import UnavailableError
 from critic.generators.diffusion import default_model
 from critic.judges.local.judge import MODELS
 from critic.records import Record
-from critic.traits import wording
+from critic.traits import network
 from critic.workspace.store import Workspace
 
 KEYS = ("OPENAI_API_KEY", "CRITIC_API_KEY", "CRITIC_JUDGE_API_KEY")
@@ -37,7 +37,7 @@ class Examination(Record):
 
 
 def examine(workspace: Workspace) -> Examination:
-    models = {model: hub.is_cached(model) for model in (wording.MODEL, *MODELS)}
+    models = {model: hub.is_cached(model) for model in (network.MODEL, *MODELS)}
     keys = {key: bool(os.environ.get(key)) for key in KEYS}
     steps = (
         []

@@ -159,16 +159,16 @@ def test_a_rule_for_the_eye_holds_a_picture_back_only_if_the_designer_requires_i
 def test_rules_on_one_trait_are_one_criterion_and_a_word_on_any_of_them_holds(picture):
     rules = standard("- No outlines\n- Golden hour\n- Shapes have no contour lines")
     first, _ = critic_of(ScriptedJudge()).critique(picture, rules).criteria
-    assert (first.trait, first.lines, rules.guideline.rules[2].lines) == ("outlines", (1, 3), (1, 3))
-    word = Override(criterion=rules.guideline.rules[2].id, status="unmet", note="Lose the keyline.")
+    assert (first.trait, first.lines, rules.guideline.rules[0].lines) == ("outlines", (1, 3), (1, 3))
+    word = Override(criterion=rules.guideline.rules[0].restated_ids[0], status="unmet", note="Lose the keyline.")
     found = replace(critic_of(ScriptedJudge()), overrides=lambda *_: [word]).critique(picture, rules)
     assert found.criteria[0].fix == "Lose the keyline."
 
 
 def test_opposite_rules_are_left_to_the_eye_and_alternatives_are_a_choice(picture):
     critic = critic_of(ScriptedJudge(lambda subject, picture: float(subject != "Painting")))
-    (opposed,) = critic.critique(picture, standard("- No outlines\n- Every shape has an outline")).criteria
-    assert opposed.status == "by_eye" and "opposite" in opposed.evidence
+    opposed = critic.critique(picture, standard("- No outlines\n- Every shape has an outline")).criteria
+    assert [(each.status, "opposite" in each.evidence) for each in opposed] == [("by_eye", True)] * 2
     assert critic.critique(picture, standard("- Painterly\n- Flat vector art")).image_pass
 
 

@@ -71,3 +71,8 @@ def test_what_is_said_beside_a_colour_can_forbid_it(more):
     guideline = Guideline.parse(PALETTE + more)
     assert [swatch.hex for swatch in guideline.palette] == BRAND
     assert [swatch.hex for swatch in guideline.forbidden_colors] == ["#AA00FF"]
+
+
+def test_a_colour_in_the_only_list_does_not_turn_it():
+    guideline = Guideline.parse("# New\n- Navy #000080\n- Flat art\n- Golden hour")
+    assert {rule.kind for rule in guideline.rules} == {"must"}

@@ -31,7 +31,7 @@ def only_rule(line):
         ("Never a natural, realistic photograph", [], ["a natural, realistic photograph"]),
         ("Never: Clay model look, like stop-motion", [], ["clay model look, like stop-motion"]),
         ("Shapes are organic rather than geometric", ["organic shapes"], ["geometric shapes"]),
-        ("Depth comes from layering, not from blur", ["depth comes from layering"], ["depth comes from blur"]),
+        ("Depth comes from layering, not from blur", ["depth comes from layering"], ["depth from blur"]),
         ("No gradients, use flat colour", ["flat colour"], ["gradients"]),
         ("Don't use gradients, draw faces or show text", [], ["gradients", "faces", "text"]),
         ("Gradients, shadows and textures are not allowed", [], ["gradients", "shadows", "textures"]),

@@ -88,7 +88,8 @@ def test_reading_needs_no_torch():
 
 
 def test_a_guideline_with_too_many_rules_says_where_the_reading_ends(monkeypatch):
-    monkeypatch.setattr("critic.guideline.reader.MOST_UNDERSTOOD", 2)
+    monkeypatch.setattr("critic.guideline.language.chapters.MOST_READ", 2)
     guideline = Guideline.parse("- No boats\n- No dogs\n- No shadows at all\n- Never #FF0000")
     assert [rule.kind for rule in guideline.rules] == ["avoid", "avoid", "not_scored", "avoid"]
-    assert guideline.warnings == ("From line 3 on, only colours are read: the limit is 2 rules.",)
+    (warning,) = guideline.warnings
+    assert "from line 3 on" in warning and "the limit is 2 sentences" in warning

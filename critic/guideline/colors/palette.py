@@ -17,6 +17,7 @@ PERCENT = re.compile(
     r"(?<![\d.,@])(?<!@ )(?:(\d{1,2}) ?%? ?(?:[–-]|to|bis) ?)?(\d{1,3}) ?(?:%|per ?cent|prozent)", re.I
 )
 TOLERANCE = re.compile(r"(?:ΔE|delta[ -]?e)(?:\s?(?:2000|00)\b)?\D{0,16}(\d{1,2}(?:\.\d)?)\b", re.I)
+ACCENT = 0.25  # The most that a colour covers which is no background.
 SHARE_SLACK = 0.1  # "About 60%" is met from 50% to 70%.
 
 
@@ -117,6 +118,8 @@ def closed_palette(statements: list[Statement], palette: tuple[Swatch, ...]) -> 
 
 def shares(statement: Statement, palette: tuple[Swatch, ...]) -> Iterator[Share]:
     """In "70% Mist, 20% Pine, at most 10% Gold", each percentage goes with the colour in the same place."""
+    if statement.keeps_small and (small := statement.swatches[0]).hex in {swatch.hex for swatch in palette}:
+        yield Share(color=small, at_most=ACCENT, others=tuple(other for other in palette if other.hex != small.hex))
     text = pattern(r"(?:an?|one|ein|die) <fraction>|half(?= of| the)").sub(_as_percent, statement.rest)
     percents = list(PERCENT.finditer(text))
     if not percents or not statement.seen or statement.clause.condition or has("tints|opacity", text):

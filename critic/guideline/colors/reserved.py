@@ -3,13 +3,12 @@
 import re
 
 from critic.color import Swatch
-from critic.guideline.language.scope import is_reserved
-from critic.guideline.language.statements import Statement, hexes, keeps_out
+from critic.guideline.language.statements import Statement, hexes, is_reserved, keeps_out
 from critic.guideline.vocabulary import has, only, pattern
 
 OWN_USE = r"(?!<pronoun>)([\w -]{3,40}?) (?:uses?|(?<=s )are|nutz(?:t|en)|verwende[nt])\s"
 USES = r"\b(?:for|as|für|als)\b"
-GENERAL = "color_noun|detail|seen|adjective|hue|tone|topic|article|joint|preposition|number"
+GENERAL = "color_noun|detail|adjective|hue|tone|topic|article|joint|preposition|number"
 
 
 def reserved_colors(statements: list[Statement], tokens: list[Swatch]) -> set[str]:
@@ -67,7 +66,7 @@ def _has_own_use(statement: Statement, first: Statement) -> bool:
     if statement is first or has("picture", clause.sentence):
         return False
     user = pattern(OWN_USE).match(clause.sentence)
-    if user and not has("imagery|seen|noun|thing|topic|color_role|brand_word", user[1]):
+    if user and not has("imagery|picture|topic|color_role|brand_word", user[1]):
         return True
     if has("other_use", clause.sentence) and not clause.passage.listed:
         return True
@@ -84,6 +83,6 @@ def _sets_apart(statement: Statement) -> bool:
         return keeps_out(clause.text)
     refers = pattern(r"(?:these|those|they|used?|for|diese|sie|nur)\b").match(clause.sentence)
     exclusive = has("only_for", clause.text) and not has(
-        "picture|color_role|detail|seen", clause.text.partition(" ")[2]
+        "picture|color_role|detail|topic", clause.text.partition(" ")[2]
     )
     return bool(refers and exclusive)

@@ -133,5 +133,5 @@ def _brand_names(text: str, passage: Passage) -> Iterator[str]:
         names += re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b(?: [A-Z][a-z]+\b)?", pattern(BRAND_NAME).sub("0", text))
     for name in names:
         name = without(f"{NOT_A_NAME}|imperative", name).strip()
-        if not only("hue|color_noun|color_role|tone|plain|picture|topic|unseen", name):
+        if not only("hue|color_noun|color_role|tone|plain|picture|topic|elsewhere|notation", name):
             yield name

@@ -3,8 +3,8 @@
 import re
 
 from critic.color.notation import find_colors
-from critic.guideline.stance import is_contrast, is_signpost, stance_of
-from critic.guideline.vocabulary import has, only, starts, without
+from critic.guideline.stance import is_signpost, stance_of
+from critic.guideline.vocabulary import has, only, starts
 
 BOLD = "\x02"  # Marks where bold words end.
 LABEL = re.compile(
@@ -14,7 +14,7 @@ LABEL = re.compile(
 NEXT_LABEL = re.compile(r"(?<=[.!?]) (?=[\w'’ ]{2,20}(?::\x02|\x02:)|(?:Do|Don['’]t): )")  # "Wrong: this. Right: that."
 CAPITALS, TITLE, SIGNPOST = 7, 8, 9  # Levels of the headings that pasted text has, below Markdown's six.
 WRAPPED = 60  # A line this long that ends in mid-sentence was wrapped, not ended.
-PARTS = "elsewhere|paperwork|leftovers|topic|imagery"
+PARTS = "elsewhere|topic|imagery"
 
 Line = tuple[int, str]
 
@@ -33,22 +33,8 @@ def label_of(text: str) -> re.Match[str] | None:
         answer = words.lower() in ("none", "keine") and ":" not in match[0]  # "Texture: none – smooth fills"
         return match if re.search(r"\w", words) and not answer else None
     named = BOLD in match[0] or ":" in match[0] or only("elsewhere", words)
-    sentence = has("negation|verdict|complaint|contrast|verb", words) or starts("order|condition", words)
+    sentence = has("negation|verdict|contrast|verb", words) or starts("order|condition", words)
     return match if named and len(words.split()) <= 4 and not sentence else None
-
-
-def states_rule(title: str) -> bool:
-    """Whether a heading or a label is a rule in its own right, as "Soft light" and "Real, not staged" are."""
-    if is_contrast(title) or (starts("negation|imperative", without("aside", title)) and not is_signpost(title)):
-        return True
-    if has("duty", title) and len(title.split()) > 3 and not is_signpost(title) and not title.endswith("?"):
-        return True
-    described = (
-        " " in title
-        and has("adjective", title)
-        and has("seen|topic.lighting|topic.line|topic.shape|topic.texture", title)
-    )
-    return described and not stance_of(title) and not has("hue|elsewhere|color_role|imagery", title)
 
 
 def heading_level(text: str, before_list: bool, next_line: str, next_words: str) -> int:
@@ -75,7 +61,7 @@ def heading_level(text: str, before_list: bool, next_line: str, next_words: str)
     ):
         return CAPITALS
     ours = bool(next_line) and starts("ours", words) and has(PARTS, words) and not has("verb", words)
-    opens_prose = len(next_words) > WRAPPED and "." in next_words and words[0].isupper() and not has("look|hue", words)
+    opens_prose = len(next_words) > WRAPPED and "." in next_words and words[0].isupper() and not has("hue", words)
     short = len(words.split()) <= 5 and (before_list or (opens_prose and not stance_of(words)))
     return TITLE if names_part or ours or text.endswith(BOLD) or short else 0
 

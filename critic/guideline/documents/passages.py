@@ -14,7 +14,6 @@ from critic.guideline.documents.lines import (
     Line,
     heading_level,
     label_of,
-    states_rule,
     unmarked,
     unwrapped,
 )
@@ -46,6 +45,8 @@ class Passage:
     loose: bool = False  # A line of its own, with no bullet or label to show that it is a rule.
     title: bool = False  # It also heads the passages after it.
     german: bool = False
+    heading: bool = False
+    caption: bool = False  # It stands straight after a picture.
 
     @property
     def context(self) -> tuple[str, ...]:
@@ -58,7 +59,20 @@ def passages_of(text: str) -> list[Passage]:
     opening = markdown[:5000]
     german = len(pattern("<german>").findall(opening)) > len(pattern("<english>").findall(opening))
     passages = _Outline(german).walk(SyntaxTreeNode(MARKDOWN.parse(markdown)).children, (), listed=False)
-    return [replace(p, leads=(*p.leads, wrapped[p.line]), listed=True) if p.line in wrapped else p for p in passages]
+    captions = _captions(text)
+    placed = (replace(p, caption=not p.heading) if p.line in captions else p for p in passages)
+    return [replace(p, leads=(*p.leads, wrapped[p.line]), listed=True) if p.line in wrapped else p for p in placed]
+
+
+def _captions(text: str) -> set[int]:
+    """The lines that have a picture, and the first line with words after each."""
+    lines, after_picture = set(), False
+    for number, line in enumerate(text.split("\n"), 1):
+        after_picture = after_picture or "![" in line or "<img" in line or "<figcaption" in line
+        if after_picture and re.search(r"\w", re.sub(r"!\[[^\[\]]*+\]\([^()]*+\)|<[^<>]*+>", "", line)):
+            lines.add(number)
+            after_picture = False
+    return lines
 
 
 @dataclass
@@ -101,8 +115,7 @@ class _Outline:
     def heading(self, line: int, level: int, text: str) -> Iterator[Passage]:
         text = unmarked(text)[:LONGEST_TITLE]
         self.open = {depth: title for depth, title in self.open.items() if depth < level}
-        if (level > 1 and states_rule(text)) or any(mention.hex for mention in find_colors(text)):
-            yield replace(self.passage(line, re.sub(r"^\d+[.)] ", "", text), (), True), title=True)
+        yield replace(self.passage(line, re.sub(r"^\d+[.)] ", "", text), (), True), title=True, heading=True)
         self.open[level] = text
 
     def paragraph(
@@ -128,8 +141,6 @@ class _Outline:
             else:
                 alone = len(bare) < 100 and (len(lines) > 1 or not bare.endswith((".", "!", "?")))
                 passage = self.passage(line, text, leads + lead, listed or bool(lead) or alone)
-                if states_rule(passage.label) and not find_colors(text, expected=True):
-                    yield replace(passage, text=passage.label, label="")
                 if bullet and before_list:
                     lead = (passage.label or bare[:LONGEST_TITLE],)
                 yield replace(passage, loose=passage.listed and not (bullet or lead or passage.label))
@@ -177,7 +188,7 @@ def _leads_in(text: str, before_list: bool, bullet: bool) -> bool:
     if not before_list:
         return bullet and _is_caption(text)
     if bullet:
-        return last == text and (is_signpost(last) or not (" " in last or has("adjective|look", last)))
+        return last == text and (is_signpost(last) or not (" " in last or has("adjective", last)))
     # "No text" and "These images never look staged" have a subject of their own, and leave the list alone.
     points = has("forward", pattern(r"^\w+ <picture>").sub("", last))
     return stance_of(last) == "avoid" and (points or (is_signpost(last) and not has("topic", last)))

@@ -3,11 +3,8 @@
 import re
 from typing import Any
 
-from critic.color.notation import find_colors
-from critic.guideline.language.clauses import Clause, governing_stance
-from critic.guideline.language.concreteness import is_known_thing
-from critic.guideline.language.measuring import colors_in_words, pixels_in
-from critic.guideline.language.polarity import negates
+from critic.guideline.language.clauses import SHORT, Clause
+from critic.guideline.language.measuring import FILLER, colors_in_words, pixels_in
 from critic.guideline.measures import (
     Absence,
     Dimensions,
@@ -17,50 +14,28 @@ from critic.guideline.measures import (
     measure_for,
 )
 from critic.guideline.rule import Rule
-from critic.guideline.stance import stance_of
-from critic.guideline.vocabulary import has, starts
+from critic.guideline.stance import is_signpost, negates, stance_of
+from critic.guideline.vocabulary import has, only, pattern
 from critic.traits import TRAITS, Wish
 from critic.traits.wording import LIKELY, SURE, Meaning, Rest, understand
 
 NO_TEXT, PLAIN, NO_PEOPLE, MONOLINE = map(Wish.parse, ("text=n", "ground=plain", "people!=some", "evenness=even"))
-SHORT = 10  # Words.
 FIGURE = re.compile(r"\d ?(?:px|pixel|pt|dp|mm|cm|%|°)", re.I)
 
 
 def words_of(clause: Clause) -> str:
-    """The clause as the sentence model reads it: with what it speaks of, and with a "no" that stood elsewhere."""
-    passage = clause.passage
-    headings = (title for title in passage.headings[1:][-1:] if len(title.split()) <= 3)
+    """The clause as the trait model reads it: with what it speaks of, and pointing the way that it was read."""
+    passage, banned = clause.passage, clause.stance == "avoid"
+    terse = len(clause.text.split()) <= SHORT and not (banned or clause.condition or negates(clause.text))
+    words = clause.text if terse and clause.words in clause.text else clause.words
+    headings = (title for title in passage.headings[1:][-1:] if is_signpost(title) and len(words.split()) <= 5)
     titles = (title for title in (clause.noun, passage.label, *headings) if title and not stance_of(title))
-    title = next((title for title in titles if title.lower() not in clause.text.lower()), "")
-    words = f"{title}: {clause.text}" if title else clause.text
-    return f"avoid: {words}" if clause.stance == "avoid" and not negates(clause.text) else words
+    title = next((title for title in titles if title.lower() not in words.lower()), "")
+    return f"{'avoid: ' * banned}{f'{title}: ' * bool(title)}{words}"
 
 
 def meaning_of(words: str) -> Meaning:
     return understand([words])[0]
-
-
-def meaning_in_sentence(clause: Clause) -> Meaning:
-    """The clause's meaning. An unclear tail, as in "line art without fills", only describes the trait before it."""
-    own = meaning_of(words_of(clause))
-    if own.sureness > 0 or not starts("contrast", clause.text) or governing_stance(clause.passage) != "must":
-        return own
-    whole = meaning_of(clause.sentence)
-    return whole if len(whole.odds) == len(whole.wishes) == 1 and len(clause.sentence.split()) <= SHORT else own
-
-
-def asks_for_a_trait(clause: Clause) -> bool:
-    """Whether a short bullet clearly does, whatever other words it has."""
-    if not is_bullet(clause) or find_colors(clause.passage.text):  # "Coral #FF6F61, never for text"
-        return False
-    meaning = meaning_of(words_of(clause))
-    return bool(meaning.wishes) and not meaning.rest and min(meaning.odds.values()) > SURE
-
-
-def is_bullet(clause: Clause) -> bool:
-    jotted = clause.passage.listed and not clause.passage.loose and len(clause.sentence.split()) <= SHORT
-    return jotted and clause.stance in ("must", "avoid") and not clause.sentence.endswith("?")
 
 
 def as_measured(rule: Rule) -> Rule:
@@ -70,7 +45,7 @@ def as_measured(rule: Rule) -> Rule:
 
 
 def asking(rule: Rule, meaning: Meaning, *, thing: bool) -> Rule:
-    """The rule with what it asks. `thing` is the grammar's view, which a ban needs beside the model's to be a gate."""
+    """The rule with what it asks. A ban is a gate only if the reader too took it for one on a `thing`."""
     wishes, banned = _of_the_picture(meaning, rule), rule.kind == "avoid"
     measure: Measure | None = None
     if meaning.colors and not (banned or rule.condition or has("topic.lighting", rule.subject)):
@@ -92,11 +67,10 @@ def asking(rule: Rule, meaning: Meaning, *, thing: bool) -> Rule:
 
 def _rest(rule: Rule, meaning: Meaning, wishes: list[Wish], measure: Measure | None, thing: bool) -> Rest | None:
     """What the rule asks beyond its wishes and its measure."""
-    known = thing and is_known_thing(rule.subject) and not wishes
     match meaning.rest:
-        case "look" if known:
+        case "look" | "eye" if thing and not wishes and meaning.sureness < SURE:
             return "thing"
-        case "eye" if meaning.sureness < (SURE if known else 0) and thing:
+        case None if thing and meaning.wishes and not wishes:
             return "thing"
         case None if meaning.colors and not measure:
             return "look"
@@ -114,12 +88,25 @@ def is_gate(wish: Wish) -> bool:
 def _of_the_picture(meaning: Meaning, rule: Rule) -> list[Wish]:
     """A trait is one of the whole picture, so "if robots appear, they are rounded" is none. People set a scene."""
     wishes = [NO_PEOPLE if wish == Wish.parse("people=none") else wish for wish in meaning.wishes]
+    if rule.kind == "avoid" and pattern(r"\w <preposition> (?:\w+ )?<medium_named>").search(rule.subject):
+        wishes = [wish for wish in wishes if wish.trait != "medium"]  # "No people in illustrations"
+    if NO_TEXT in wishes and _is_some_text(rule):
+        wishes.remove(NO_TEXT)
+    if rule.condition == "people appear":
+        wishes = [wish for wish in wishes if wish != NO_PEOPLE.turned]
     of_a_part = rule.condition is not None and not rule.condition.startswith(("the picture is", "people "))
     return [
         wish
         for wish in wishes
         if wish != NO_TEXT.turned and (not of_a_part or TRAITS[wish.trait].needs in ("face", "people"))
     ]
+
+
+def _is_some_text(rule: Rule) -> bool:
+    """Whether it bans one kind of text, as "No serif lettering" does, or is not about lettering at all."""
+    if kind := pattern(r"([\w-]+) <lettering>$").search(rule.subject):
+        return rule.kind == "avoid" and not only(f"embedded|lettering|{FILLER}", kind[1])
+    return len(rule.subject.split()) > 2 and not has("lettering", rule.subject)
 
 
 def _with(rule: Rule, **asked: Any) -> Rule:

@@ -1,82 +1,43 @@
-"""When a rule holds ("If people appear, ..."), when it does not ("unless ..."), and whom its "they" stands for."""
+"""When a rule holds, as a statement about the picture: "people appear", "the picture is on a dark ground"."""
 
 import re
 
-from critic.guideline.language.polarity import blotted, masked, parts_of, trim
-from critic.guideline.language.subjects import IF_ANY, all_adjectives, core_of, head_of, is_thing
-from critic.guideline.vocabulary import ends, has, only, pattern, starts
+from critic.guideline.documents.passages import Passage
+from critic.guideline.language.marking import Mark, Marked
+from critic.guideline.vocabulary import has, only, pattern, starts
 
-LEADING_IF = (
-    r"(?:<condition>|(?:should|werden|wird|sind|ist|kommen|kommt)(?=(?:\s\w+){1,4}\s(?:<appearing>|be [^,]{1,40}),))"
-    r"\s([^,:]+?)(?:(?:[,:]|\s[–—-])\s(?:then\s|dann\s)?|\s(?=(?:they|then|it(?= \w+s\b))\s))(?=\S)"
-)
-LEADING_PLACE = r"(?:on|in|at|for) (?:<article> )?(?:\w+ ){0,2}<setting>(?:,\s|\s(?=<pronoun>))"
-TRAILING_IF = r",?\s(?<!even )(?<!as )(?:only )?(?:if|when|whenever|wenn|falls|sofern)\s([^,;]+)$"
-OF_ALL = r"(?:(?:all|any|our) )?(<cast>) (?:always |\w+ly )?(?:are|should|must|look|wear|have)\b"
-DOING = r"(?:(?:they|never|don['’]t|do not|always|should|must) )++(?!<verb|order|preposition|article|no>)"
-SHOWN = r"(?:the picture shows|there (?:is|are)|(?:we|you) \w+) (.+)|(.+?) (?:<verb|appearing>).*"
+ON_THE_PICTURE = "the picture is "
+IF_ANY = r"([^,:(]+?)(?:[,:] | \()(?:if|when|where) (?:(?:there are )?any|used|(?:they )?<appearing>)[,)]"
+OF_ALL = r"(?:(?:all|any|our|(?!<order|no>)\w+) )?(<cast>) (?:always |\w+ly )?(?:are|should|must|look|wear|have)\b"
+SUPPOSING = r"<condition>|^(?:should|werden|wird|sind|ist|kommen|kommt)\b"
+PLACES = "topic.background|variant_word|medium_named|cast|setting"
 
 
-def split_condition(sentence: str, label: str) -> tuple[str, str | None]:
-    """The sentence less its condition, and the condition as a statement."""
-    plain = blotted("<hedge|exception>", masked(sentence))
-    if match := pattern(rf"([^,(]+?){IF_ANY}").match(sentence):
-        return sentence, f"{sentence[: match.end(1)].lower()} appear"
-    if match := pattern(LEADING_IF).match(plain):
-        condition = sentence[slice(*match.span(1))]
-        if label and only("appearing|article|pronoun|verb", condition):  # "Children: if shown, ..."
-            condition = f"{label.lower()} appear"
-        # "When drawing" and "when you shoot" hold for every picture; "when drawing people" does not.
-        if doing := pattern(r"(?:(?:you|we) \w+|\w+ing\b(?! <verb|appearing>))(?: <article>)?(.*)").match(condition):
-            shown = core_of(head_of(doing[1].strip()))
-            condition = "" if not shown or ends("picture", shown) else f"the picture shows{doing[1]}"
-        return sentence[match.end() :], condition or None
-    if match := pattern(LEADING_PLACE).match(plain):
-        return sentence[match.end() :], f"the picture is {trim(sentence[: match.end()]).lower()}"
-    match = pattern(TRAILING_IF).search(plain)
-    if match and has("verb", match[1]) and core_of(sentence[: match.start()]) and not starts("pronoun", match[1]):
-        return sentence[: match.start()], trim(sentence[match.start(1) :])
+def condition_of(rule: Mark, marked: Marked, passage: Passage, *, wanted: bool) -> str | None:
+    """`wanted` tells whether the sentence opens with a wish."""
+    _, text, label = marked.sentence
+    if idle := pattern(IF_ANY).match(text):
+        return f"{idle[1].lower()} appear"
+    stated = [(mark, words) for mark in marked.marks if mark.role == "condition" and (words := _stated(mark, text))]
+    if stated:
+        return next((words for mark, words in reversed(stated) if mark.start < rule.start), stated[0][1])
     # "Robots are friendly" asks nothing of a picture that has none.
-    match = pattern(OF_ALL).match(plain)
-    if match and not has("focal", plain) and parts_of(sentence, "must")[0][1] == "must":
-        return sentence, f"{match[1].lower()} appear"
-    return sentence, None
+    kind = pattern(OF_ALL).match(text[label:])
+    if kind and wanted and not has("focal", text):
+        return f"{kind[1].lower()} appear"
+    # Nor does the prose in a section on vehicles. People set a whole scene, so theirs speaks of any picture.
+    section = "".join(passage.headings[1:][-1:])
+    of_a_kind = has("cast", section) and only("cast|joint", section) and not has("topic.characters", section)
+    return f"{section.lower()} appear" if of_a_kind and wanted and not passage.listed else None
 
 
-def split_exception(text: str) -> tuple[str, str | None]:
-    match = pattern(r"[\s(]<exception>[\s,:]+(?=\S)").search(masked(text))
-    return (trim(text[: match.start()]), trim(text[match.end() :])) if match else (text, None)
-
-
-def antecedent(sentence: str, condition: str | None) -> str:
-    """Whom the sentence speaks of, if that is the thing in its condition: "people" after "If people appear"."""
-    shown = pattern(SHOWN).fullmatch(condition or "")
-    refers = has("backward", " ".join(sentence.split()[:3])) or pattern(IF_ANY).search(sentence)
-    return (shown[1] or shown[2]) if shown and refers and shown[2] != "the picture" else ""
-
-
-def said_of(who: str, text: str, german: bool) -> str:
-    """A clause about `who`, as a phrase that stands alone: "candid people", "people wearing helmets"."""
-    text = pattern(rf"^[^,(]+?{IF_ANY}").sub("sie" if german else "they", text)
-    if owned := pattern(r"(?:\w+ )?(?:its|their) (.+)").match(text):
-        return core_of(f"{who}{'’' if who.endswith('s') else '’s'} {owned[1]}")
-    core = core_of(pattern(r"^(\w+ )?<backward> ").sub(r"\1", text))
-    if who.lower() in core.lower():
-        return core
-    if german:
-        return f"{who}{':' if all_adjectives(core) else ''} {core}"
-    if all_adjectives(core):
-        return f"{core} {pattern('^<article> ').sub('', who)}"
-    if pattern(DOING).match(text) and not all_adjectives(core.partition(" ")[0]):
-        verb, _, rest = core.partition(" ")
-        return f"{who} {_participle(verb)} {rest}".strip()
-    if not is_thing(core) or pattern(r"<preposition>|\w+(?:ing|ed|en)\b|\w+ <preposition>").match(core):
-        return f"{who} {core}"
-    return f"{who} {'as' if pattern('(?:they|it) (?:is|are) ').match(text) else 'with'} {core}"
-
-
-def _participle(verb: str) -> str:
-    if verb.endswith(("ing", "ed")):
-        return verb
-    doubled = re.sub(r"^([^aeiou]+[aeiou])([^aeiouwxy])$", r"\1\2\2", verb)  # Sit, sitting.
-    return re.sub(r"(?<=[^e])e$", "", doubled) + "ing"
+def _stated(mark: Mark, text: str) -> str:
+    """Nothing for the likes of "For clarity", which holds for every picture."""
+    words, opening = mark.words_in(text), re.split("[,;:] ", text[: mark.end])[-1]
+    if pattern(SUPPOSING).search(opening) and not starts("preposition", words):
+        return words if has("verb|appearing", words) else f"the picture shows {words}"
+    if not has(PLACES, words):
+        return ""
+    if place := re.search(r"(?i)\b(?:on|in|at|auf|im)\b.*", opening):
+        return f"{ON_THE_PICTURE}{place[0][0].lower()}{place[0][1:]}"
+    return f"the picture shows {pattern('^<preposition> ').sub('', words)}" if has("preposition", opening) else ""

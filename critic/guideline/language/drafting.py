@@ -1,6 +1,5 @@
 """One statement as one rule: its subject, topic, measure and gate."""
 
-import re
 from functools import lru_cache
 
 from slugify import slugify
@@ -9,21 +8,21 @@ from critic.color import Swatch
 from critic.color.names import describe
 from critic.guideline.colors.swatches import TOKEN
 from critic.guideline.front_matter import Correction
-from critic.guideline.language.asking import as_measured, asking, asks_for_a_trait, meaning_in_sentence, meaning_of
-from critic.guideline.language.clauses import Clause, governing_stance
-from critic.guideline.language.concreteness import is_known_thing, may_be_thing
-from critic.guideline.language.conditions import said_of
+from critic.guideline.language.asking import FIGURE, as_measured, asking, meaning_of, words_of
+from critic.guideline.language.clauses import Clause, trim
+from critic.guideline.language.finding import doubt_of, is_bullet
 from critic.guideline.language.measuring import measure_of
-from critic.guideline.language.remarks import only_denies
-from critic.guideline.language.sizes import states_size
+from critic.guideline.language.sizes import dimensions_in, states_size
 from critic.guideline.language.statements import Statement
-from critic.guideline.language.subjects import all_adjectives, core_of, head_of, is_thing, subject_of
+from critic.guideline.language.subjects import antecedent, are_qualities, core_of, said_of, subject_of
 from critic.guideline.measures import Absence, Dimensions, Hues, Measure, NoText, Presence, Share
 from critic.guideline.rule import Kind, Rule
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.topics import known_topic, topic_of
-from critic.guideline.vocabulary import REMEMBERED, ends, has, only, pattern, starts
+from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts
+from critic.traits.wording import SURE
 
+CERTAIN, PLAIN_WORDS = 0.95, 4
 MEASURED_TOPICS: dict[type, str] = {
     NoText: "text",
     Dimensions: "size",
@@ -33,33 +32,36 @@ MEASURED_TOPICS: dict[type, str] = {
 
 def rule_of(statement: Statement) -> Rule:
     clause = statement.clause
-    names_colors = statement.lists_colors or (
-        statement.unresolved and (statement.under_colors or not core_of(clause.text))
-    )
-    names_group = statement.under_colors and only("color_role|color_noun", clause.text)
-    seen = statement.seen or (not (statement.elsewhere or statement.under_colors) and asks_for_a_trait(clause))
-    if not seen or clause.stance == "allowed" or names_colors or names_group:
+    kind: Kind = "avoid" if statement.prohibited else "must"
+    names_colors = statement.lists_colors or (statement.unresolved and statement.under_colors)
+    heads = clause.passage.title and not statement.prohibited
+    names_group = statement.under_colors and (heads or only("color_role|color_noun", clause.text))
+    if not statement.seen or clause.stance == "allowed" or names_colors or names_group:
         return unscored(clause)
-    label, text = clause.noun or _label(clause), clause.text
-    for use in reversed(statement.colors):
-        text = f"{text[: use.start]}{in_words(use.swatch)}{text[use.end :]}"
-    if governing_stance(clause.passage) == "avoid" or (statement.prohibited and has("verdict", text)):
-        text = pattern("<lack>").sub("missing", text)
-    text = TOKEN.sub(lambda token: slugify(token[0].rpartition(".")[2], separator=" "), text)
-    german = clause.passage.german
-    subject = said_of(clause.who, text, german) if clause.who else subject_of(text, label, german)
-    if not (re.search(r"[^\W\d]", subject) or states_size(subject)):
+    subject = _subject(statement)
+    if only("negation|aside|pronoun|verb", subject) and not states_size(subject):
         return unscored(clause)
     if clause.condition or clause.exception:  # Pixels cannot tell whether either holds.
-        return draft(clause, "avoid" if statement.prohibited else "must", subject)
-    words = f"{statement.rest} {label * has('topic.background', label)}" if statement.colors else subject
-    measure = measure_of(words, statement.prohibited, statement.swatches)
-    if isinstance(measure, Dimensions) and statement.canvas:
-        measure = None
-    chats = statement.under_colors and not (clause.passage.listed or measure or statement.prohibited)
-    if chats and not has("hue|tone|adjective|seen", subject):
-        return unscored(clause)
-    return draft(clause, "avoid" if statement.prohibited else "must", subject, measure)
+        return draft(clause, kind, subject)
+    label = clause.passage.label * has("topic.background", clause.passage.label)
+    if statement.colors or statement.prohibited:
+        words = f"{statement.rest} {label}" if statement.colors else subject
+        return draft(clause, kind, subject, measure_of(words, statement.prohibited, statement.swatches))
+    # The words around a size tell what it is the size of.
+    size = None if statement.canvas else dimensions_in(clause.text)
+    measure = size or measure_of(subject, avoid=False) or measure_of(f"{clause.text} {label}", avoid=False)
+    return draft(clause, kind, subject, size if isinstance(measure, Dimensions) else measure)
+
+
+def _subject(statement: Statement) -> str:
+    clause, words = statement.clause, statement.clause.words
+    for use in reversed(statement.colors):
+        if written := clause.text[use.start : use.end]:
+            words = words.replace(written, in_words(use.swatch))
+    words = TOKEN.sub(lambda token: slugify(token[0].rpartition(".")[2], separator=" "), words)
+    if noun := antecedent(clause.sentence, clause.condition) or clause.noun:
+        return said_of(noun, words, clause.sentence, clause.passage.german)
+    return subject_of(words, _label(clause), clause.passage.german)
 
 
 @lru_cache(maxsize=REMEMBERED)  # Most of a brand book.
@@ -73,20 +75,46 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
     rule = Rule(
         id="",
         line=clause.line,
-        text=as_written(clause),
+        text=trim(clause.sentence) if isinstance(measure, Share) and clause.stance == "avoid" else as_written(clause),
+        sentence=trim(clause.sentence),
         topic=MEASURED_TOPICS.get(type(measure)) or _topic(clause),
         kind=kind,
         subject=subject,
         condition=clause.condition,
         exception=clause.exception,
         measure=measure,
+        doubt=doubt_of(clause),
     )
     if measure:
-        return as_measured(rule)
-    meaning, thing = meaning_in_sentence(clause), _is_concrete(clause, kind, subject)
-    if meaning.rest == "thing" and not thing and _is_about_looks(clause):
+        return _with_care(as_measured(rule), clause)
+    compares = starts("comparison", clause.text)
+    meaning, thing = meaning_of(words_of(clause)), clause.thing and not compares
+    thing = thing or (kind == "avoid" and is_bullet(clause) and meaning.odds.get("thing", 0) > SURE and not compares)
+    if not (clause.passage.listed or has("cast|topic.characters", subject)):  # "We are a friendly team" shows none.
+        meaning = meaning.model_copy(update={"wishes": tuple(w for w in meaning.wishes if w.trait != "people")})
+    if thing and starts("cast", subject) and not meaning.wishes:
+        meaning = meaning.model_copy(update={"rest": "thing"})  # "No people in the rain"
+    elif meaning.rest == "thing" and not thing and _is_about_looks(clause):
         meaning = meaning.model_copy(update={"rest": "look"})  # "Style: a snow globe"
-    return asking(rule, meaning, thing=thing)
+    return _with_care(asking(rule, meaning, thing=thing), clause)
+
+
+def _with_care(rule: Rule, clause: Clause) -> Rule:
+    """Prose mentions more than it demands, so its things, looks and gates need plainer words than a bullet's."""
+    words, prose = len(rule.subject.split()), not clause.passage.listed or clause.passage.title
+    mentioned = rule.rest == "thing" and rule.kind == "must" and not has("presence|always", clause.sentence)
+    vague = rule.rest in ("thing", "look") and words > 2 * PLAIN_WORDS
+    if (prose and (mentioned or vague)) or (rule.rest == "look" and FIGURE.search(rule.subject)):
+        return rule.model_copy(
+            update={"rest": "eye", "concrete": False, "required": rule.required and bool(rule.wishes)}
+        )
+    unsure = prose and (clause.chance < CERTAIN or (rule.rest == "thing" and words > PLAIN_WORDS))
+    is_size = isinstance(rule.measure, Dimensions)
+    return (
+        rule.model_copy(update={"required": False})
+        if not is_size and (unsure or has("hedged", clause.sentence))
+        else rule
+    )
 
 
 def corrected(rule: Rule, correction: Correction) -> Rule:
@@ -96,12 +124,12 @@ def corrected(rule: Rule, correction: Correction) -> Rule:
         # A measure states the wanted outcome, so it does not survive a change of meaning.
         measure = None if kind == "not_scored" else measure_of(subject, kind == "avoid")
         blank = {"wishes": (), "rest": None, "required": False, "concrete": False}
-        rule = rule.model_copy(update=blank | {"kind": kind, "subject": subject, "measure": measure})
+        rule = rule.model_copy(update=blank | {"kind": kind, "subject": subject, "measure": measure, "sentence": ""})
         if measure:
             rule = as_measured(rule)
         elif kind != "not_scored":
             words = f"avoid: {subject}" if kind == "avoid" else subject
-            rule = asking(rule, meaning_of(words), thing=may_be_thing(subject))
+            rule = asking(rule, meaning_of(words), thing=meaning_of(words).rest == "thing")
     if correction.source not in (None, rule.source) and kind != "not_scored":
         rest = "unseen" if correction.source == "eye" else "thing" if rule.concrete else "look"
         if correction.source != "measured":
@@ -109,8 +137,9 @@ def corrected(rule: Rule, correction: Correction) -> Rule:
         elif measure := measure_of(subject, kind == "avoid"):
             rule = rule.model_copy(update={"measure": measure, "wishes": (), "rest": None})
     confirmed = bool(correction.confirmed or correction.required)
+    settled = {"doubt": None} if confirmed or correction.kind else {}
     stated = correction.model_dump(include={"weight", "required"}, exclude_none=True)
-    return rule.model_copy(update=stated | {"insisted": bool(correction.required), "confirmed": confirmed})
+    return rule.model_copy(update=stated | {"insisted": bool(correction.required), "confirmed": confirmed} | settled)
 
 
 def in_words(color: Swatch | str) -> str:
@@ -122,9 +151,10 @@ def in_words(color: Swatch | str) -> str:
 
 
 def as_written(clause: Clause) -> str:
-    """The clause, with its label where the label carries the meaning: "Text: none"."""
+    """The whole thought, with a label that it needs: "Mood: calm"."""
     label = clause.passage.label
-    return f"{label}: {clause.text}" if label and not stance_of(label) and not core_of(clause.text) else clause.text
+    needed = label and not stance_of(label) and only("negation|verdict", clause.thought)
+    return f"{label}: {clause.thought}" if needed else clause.thought
 
 
 def _is_about_looks(clause: Clause) -> bool:
@@ -132,33 +162,11 @@ def _is_about_looks(clause: Clause) -> bool:
     return not stance_of(label) and known_topic(label) in ("style", "mood", "lighting")
 
 
-def _is_concrete(clause: Clause, kind: Kind, subject: str) -> bool:
-    """A wish is for a look unless it names a known thing, since styles are described in endless ways."""
-    about_looks = _is_about_looks(clause)
-    core = subject if subject.startswith("missing ") else core_of(clause.text) or subject
-    if re.search(r" ha(?:s|ve) no ", clause.text):
-        core = core.rpartition(" with ")[2]  # "Icons have no outlines" bans no icons.
-    if kind != "avoid":
-        return not about_looks and is_known_thing(core)
-    # The lone word in "bold, never slick" is a quality, though no list may know it.
-    quality = (
-        starts("afterthought", clause.text) and not is_thing(core) and (" " not in core or clause.text[:4] == "not ")
-    )
-    if starts("comparison", clause.text):
-        return False  # "People rather than products" prefers, and bans nothing.
-    # Prose denies all manner of things, and only the plural shows that one can be counted.
-    terse = clause.passage.listed or clause.passage.german or len(clause.sentence.split()) < 6
-    chatty = only_denies(clause) or not terse
-    unsure = about_looks or quality or ends("hue", subject) or (chatty and not re.search(r"[^\Wsu]s\b", core))
-    return is_known_thing(core) if unsure else may_be_thing(core, clause.passage.german)
-
-
 def _label(clause: Clause) -> str:
     passage = clause.passage
     if passage.label and not stance_of(passage.label):
         return passage.label
-    core = core_of(clause.text)
-    if not all_adjectives(core):
+    if not are_qualities(core_of(clause.words)):
         return ""  # A heading lends its word to a quality, and not to a thing that stands alone.
     titles = (title for title in passage.context[:2] if len(title.split()) <= 3 and is_signpost(title))
     return next((match[0] for title in titles if (match := pattern("<topic>").search(title))), "")
@@ -171,7 +179,7 @@ def _topic(clause: Clause) -> str:
     titles = [title for title in passage.context if len(title.split()) <= 5]
     # The document's title names a topic only if it names nothing else.
     titles = [title for title in titles if title not in passage.headings[:1] or is_signpost(title)]
-    noun = head_of(core_of(clause.text)).rpartition(" ")[2] if clause.stance else ""
+    noun = pattern(r",|\s<preposition>\s").split(clause.words)[0].rpartition(" ")[2]
     known = filter(None, map(known_topic, (*titles, noun)))
     named = (topic_of(title.lstrip("0123456789. ")) for title in titles if not (is_signpost(title) or stance_of(title)))
     return next(known, None) or next(named, None) or "style"

@@ -69,7 +69,7 @@ def _number(text: str) -> int:
 
 
 def _count(subject: str) -> Measure | None:
-    counted = pattern(r"(?:\d|<number>)\+?[ -](?:\w+ )?<color_noun>|<color_noun>.{0,12}<at_most>").search(subject)
+    counted = pattern(r"(?:\d|<number>)\+?[ -](?:\w+ ){0,2}<color_noun>|<color_noun>.{0,12}<at_most>").search(subject)
     if counted and only(f"at_most|number|color_noun|counting|plain|{FILLER}", subject) and (count := _number(subject)):
         return ColorCount(at_most=count)
     return None

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from critic.guideline.language.statements import Statement
-from critic.guideline.rule import Rule
-from critic.guideline.vocabulary import keys_in
+from critic.guideline.rule import Rule, Variant
+from critic.guideline.vocabulary import has, keys_in
 from critic.traits import TRAITS, Wish
 
 HEADING, ENOUGH = 3, 3  # What a heading counts against a line, and how much evidence settles the matter.
@@ -15,32 +15,46 @@ PHOTOGRAPHIC = ("lit_by=day", "ground=blur", "candid=y", "gaze=n", "processing=n
 VECTOR = ("evenness=even", "caps=round", "caps=square", "gradients=n")  # No painting or render has these.
 
 
-def with_medium(statements: Sequence[Statement], rules: Sequence[Rule]) -> list[Rule]:
+def with_medium(statements: Sequence[Statement], rules: Sequence[Rule], variants: Sequence[Variant]) -> list[Rule]:
     """The rules, after one that requires the medium, unless that is stated, unclear or mixed."""
     stating = [rule for rule in rules if any(wish.trait == "medium" and wish.wanted for wish in rule.wishes)]
+    of_variants = [_of_variant(variant, variant.medium, rules) for variant in variants if variant.medium]
     is_long = sum(rule.kind != "not_scored" for rule in rules) > LONG
-    if (not is_long and any(rule.required for rule in stating)) or not (implied := _implied(statements, rules)):
+    stated = not is_long and any(
+        rule.required and not rule.doubt and has("drawn|photography|topic.style", rule.text) for rule in stating
+    )
+    if not (gates := of_variants or ([] if stated else _implied(statements, rules))):
         return list(rules)
     # A long guide names other media in passing, as in "Initial sketch", and none of those may be its gate.
-    return [implied, *(rule.model_copy(update={"required": False}) if rule in stating else rule for rule in rules)]
+    return [*gates, *(rule.model_copy(update={"required": False}) if rule in stating else rule for rule in rules)]
 
 
-def _implied(statements: Sequence[Statement], rules: Sequence[Rule]) -> Rule | None:
-    votes, lines = _named(statements)
+def _of_variant(variant: Variant, wish: Wish, rules: Sequence[Rule]) -> Rule:
+    gate = _gate(wish, variant.line, [rule for rule in rules if variant.name in rule.variants])
+    own = {"id": f"medium.{wish.value}", "text": f"{wish.name}, in this variant", "variants": (variant.name,)}
+    return gate.model_copy(update=own)
+
+
+def _implied(statements: Sequence[Statement], rules: Sequence[Rule]) -> list[Rule]:
+    votes, lines = _named(statements, {rule.line for rule in rules if rule.wishes or rule.measure})
     if votes.total() < ENOUGH:
         votes, lines = _by_traits(rules)
     drawn = votes["drawn"] + votes["icon"]
     if votes.total() < ENOUGH or max(drawn, votes["photo"]) < DOMINANT * votes.total():
-        return None
+        return []
     medium = "photo" if votes["photo"] > drawn else "icon" if votes["icon"] >= DOMINANT * drawn else "drawn"
     if (wish := Wish(trait="medium", value=medium)).turned in (asked for rule in rules for asked in rule.wishes):
-        return None
+        return []
+    return [_gate(wish, lines.get(medium) or min(lines.values()), rules)]
+
+
+def _gate(wish: Wish, line: int, rules: Sequence[Rule]) -> Rule:
     wishes = [wish]
-    if medium != "photo" and any(str(asked) in VECTOR for rule in rules for asked in rule.wishes):
+    if wish.value != "photo" and any(str(asked) in VECTOR for rule in rules for asked in rule.wishes):
         wishes += map(Wish.parse, ("medium!=3d", "medium!=paint"))
     return Rule(
         id="medium",
-        line=lines.get(medium) or min(lines.values()),
+        line=line,
         text=f"{wish.name}, since that is what the guideline is about",
         topic="medium",
         kind="must",
@@ -50,16 +64,15 @@ def _implied(statements: Sequence[Statement], rules: Sequence[Rule]) -> Rule | N
     )
 
 
-def _named(statements: Sequence[Statement]) -> tuple[Counter[str], dict[str, int]]:
-    """How often the parts on pictures name each medium, and where first."""
+def _named(statements: Sequence[Statement], checked: set[int]) -> tuple[Counter[str], dict[str, int]]:
+    """How often the rules and their headings name each medium, and the surest `checked` line that does."""
     votes, lines, counted = Counter[str](), dict[str, int](), set[tuple[str, object]]()
-    for each in statements:
-        clause = each.clause
-        if each.elsewhere:
-            continue
+    for clause in sorted(
+        (each.clause for each in statements if each.seen), key=lambda c: (c.line not in checked, -round(c.chance, 2))
+    ):
         texts: list[tuple[str, object, int]] = [(title, title, HEADING) for title in clause.passage.headings]
         if clause.stance == "must" and not clause.condition:
-            texts.append((clause.text, clause.line, 1))
+            texts.append((clause.sentence, clause.line, 1))
         for text, place, weight in texts:
             for medium in keys_in("medium_named", text):
                 votes[medium] += weight * ((medium, place) not in counted)

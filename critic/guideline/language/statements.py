@@ -1,20 +1,21 @@
 """Clauses with all that is known of them: their colours, and whether an image can show them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 from critic.color import Swatch
 from critic.color.notation import find_colors
 from critic.guideline.colors.swatches import TOKEN, ColorBook, Used, unique
-from critic.guideline.documents.passages import Passage
-from critic.guideline.language.clauses import Clause, clauses_of, remarks_of
+from critic.guideline.language.clauses import POSSIBLE, Clause
+from critic.guideline.language.finding import LIKELY
 from critic.guideline.language.measuring import FILLER
-from critic.guideline.language.remarks import is_remark
-from critic.guideline.language.scope import IN_PICTURES, Scope
-from critic.guideline.language.sizes import canvas_in
+from critic.guideline.language.negation import governing_stance
+from critic.guideline.language.sizes import canvas_in, states_size
 from critic.guideline.language.subjects import core_of
+from critic.guideline.stance import negates
 from critic.guideline.vocabulary import has, only, pattern, starts, without
 
 SPLIT = re.compile(r"\b[4-8]\d ?[-/:–] ?[1-3]\d ?[-/:–] ?\d")  # As in 60-30-10.
@@ -23,6 +24,8 @@ REFERS_BACK = (
     r"(?:^|[.;] )(?:<backward>|these|those|which|diese[rs]?)\s|\s(?:it|them)\b[^.;]{0,20}$"
     r"|(?:^|[.;,] )(?:\w+ )?(?:not|never|nicht|nie|niemals)(?: be)?(?: \w+(?<!s))?[^.;]{0,20}$"
 )
+IN_PICTURES = r"\b(?:in|into|inside|within|out of|from|im)\s(?:<article>\s)?<picture>"
+EMPTY = f"negation|verdict|color_noun|{FILLER}"  # Words that name nothing.
 PAIRING = re.compile(r"\b(?:on|with|auf|mit)\b", re.I)  # As in "no Coral on Plum".
 
 
@@ -39,7 +42,6 @@ class Statement:
     seen: bool
     colors: list[Used]
     unresolved: list[str]
-    elsewhere: bool = False  # It stands in a part of the guideline that is not about pictures.
 
     @cached_property
     def swatches(self) -> tuple[Swatch, ...]:
@@ -91,28 +93,40 @@ class Statement:
             return False
         if self.wanted and SPLIT.search(self.rest):
             return True
-        pointing = has("outside" if self.prohibited else "color_role|palette_word", self.rest)
+        denies = self.prohibited or negates(self.rest)
+        pointing = has("outside" if denies else "color_role|palette_word", self.rest)
         words = f"exclusive|outside|color_noun|color_role|number|negation|made_of|{FILLER}"
         # Under the colours, "nothing outside these four" need not say of what.
-        of_colors = has("color_noun", self.rest) or (self.prohibited and self.under_colors)
+        of_colors = has("color_noun", self.rest) or (denies and self.under_colors)
         return pointing and of_colors and only(words, self.rest)
 
     @property
     def closes_palette(self) -> bool:
         if self.points_at_palette:
-            return self.prohibited or has("exclusive", self.rest)
+            return self.prohibited or negates(self.rest) or has("exclusive", self.rest)
         several = len(self.swatches) > 1 or only(f"exclusive|{FILLER}", self.rest)
         return self.lists_colors and several and has("exclusive", without("only_for", self.rest))
 
     @property
+    def keeps_small(self) -> bool:
+        """As "Coral is an accent, never a background" does."""
+        large = "topic.background|mostly"
+        return (
+            self.prohibited
+            and len(self.swatches) == 1
+            and has(large, self.rest)
+            and only(f"{large}|{EMPTY}", self.rest)
+        )
+
+    @property
     def forbids_outright(self) -> bool:
         """As against limiting a colour's use, as "no Coral on Plum" and "never Coral for outlines" do."""
-        if not self.prohibited or self.clause.condition:
+        if not self.prohibited or self.clause.condition or self.keeps_small:
             return False
-        core, paired = core_of(self.rest), PAIRING.search(self.rest)
+        core, paired = core_of(without(EMPTY, self.rest)), PAIRING.search(self.rest)
         *named, after = pattern("<negation>").split(self.rest)
-        never_shown = named and only("verb|order|closer|pronoun", pattern(rf"{IN_PICTURES}\W*$").sub("", after))
-        if has("verdict|complaint|not_ours", self.rest) or never_shown or keeps_out(self.rest):
+        never_shown = named and only("verb|order|appearing|pronoun", pattern(rf"{IN_PICTURES}\W*$").sub("", after))
+        if has("verdict|not_ours", self.rest) or never_shown or keeps_out(self.rest):
             return len(self.swatches) == 1 or not paired
         if only("color_noun|hue|article|joint", core) and not paired:
             return True
@@ -123,24 +137,30 @@ def hexes(statements: Iterable[Statement]) -> set[str]:
     return {swatch.hex for each in statements for swatch in each.swatches}
 
 
-def statements_of(passages: list[Passage], colors: ColorBook, scope: Scope) -> Iterator[Statement]:
-    for before, passage in zip([None, *passages], passages, strict=False):
-        if (scope.passes_over(passage) or _signs(passage, before)) and not colors.used_in(
-            f"{passage.label} {passage.text}", passage
-        ):
-            yield from (Statement(clause, False, [], [], elsewhere=True) for clause in remarks_of(passage))
-            continue
+def is_reserved(text: str) -> bool:
+    """Whether a colour is kept for something other than pictures."""
+    if has("picture|topic.background", without("interface", text)):
+        return False
+    kept = has("reserved", text) and has("other_use|elsewhere|headline", text)
+    return kept or (has("interface", text) and not has("color_role|lettering|headline|topic.shape", text))
+
+
+def statements_of(clauses: Sequence[Clause], colors: ColorBook) -> Iterator[Statement]:
+    for passage, own in groupby(clauses, key=lambda clause: clause.passage):
         # In "Coral: at most 10%", the label is the colour.
         earlier = labelled = [] if find_colors(passage.text, expected=True) else colors.used_in(passage.label, passage)
-        for clause in clauses_of(passage):
+        for clause in own:
             used = colors.used_in(clause.text, passage)
             if len(used) == 1 and clause.stance == "must" and has("not_ours", f"{passage.label} {clause.text}"):
                 clause = replace(clause, stance="avoid")
-            seen = scope.can_be_seen(clause) and (bool(used) or not is_remark(clause))
+            if len(used) == 1 and pattern(rf"<no>[\w ]{{0,20}}{IN_PICTURES}\W*$").search(clause.text):
+                clause = replace(clause, stance="avoid", chance=1)
             if clause.stance == "avoid":  # In "#FF8966, replaced by Rose", Rose is only mentioned.
                 used = [use for use in used if use.by_value or TOKEN.match(clause.text, use.start)] or used
-            unresolved = [*colors.unresolved_in(clause.text, passage)] if seen else []
-            statement = Statement(clause, seen, used, unresolved, scope.parts.of(passage) == "elsewhere")
+            if _is_plain(clause, used):
+                clause = replace(clause, chance=1)
+            seen = _can_be_seen(clause, used)
+            statement = Statement(clause, seen, used, [*colors.unresolved_in(clause.text, passage)] if seen else [])
             if labelled and not used and statement.under_colors and clause.stance != "avoid":
                 statement = replace(statement, colors=[labelled[0]._replace(start=0, end=0, by_value=True)])
             elif earlier and not used and clause.stance == "avoid":
@@ -149,16 +169,36 @@ def statements_of(passages: list[Passage], colors: ColorBook, scope: Scope) -> I
             yield statement
 
 
-def _signs(passage: Passage, before: Passage | None) -> bool:
-    """Whether it is the name under a "Thanks"."""
-    return before is not None and has("farewell", before.text) and only("farewell", before.text) and passage.loose
+def _is_plain(clause: Clause, used: list[Used]) -> bool:
+    """A colour value in a list of don'ts, and a size among the sizes, need no model."""
+    passage = clause.passage
+    if any(use.by_value for use in used):
+        apart = has("elsewhere", " ".join(passage.headings[1:]))
+        return passage.listed and clause.stance == governing_stance(passage) == "avoid" and not apart
+    return clause.chance > POSSIBLE and states_size(clause.text) and has("topic.size", " ".join(passage.context[:2]))
+
+
+def _can_be_seen(clause: Clause, used: list[Used]) -> bool:
+    """Any colour that is listed among the brand's own counts, and elsewhere the model decides."""
+    passage = clause.passage
+    valued = any(use.by_value for use in used) or bool(TOKEN.search(clause.text) or find_colors(clause.text))
+    titles = (*passage.context, *[clause.sentence] * (not passage.headings))
+    nearest = next((title for title in titles[bool(passage.label) :] if has("imagery|elsewhere", title)), "")
+    apart = nearest not in ("", *passage.headings[:1]) and not has("imagery|picture|topic.palette", nearest)
+    apart = apart or any(pattern(r"\w only$|^nur für").search(title) for title in passage.headings)
+    if valued and not apart and (any(has("topic.palette", title) for title in titles) or not passage.headings):
+        return clause.stance == "avoid" or not is_reserved(f"{passage.label} {clause.sentence}")
+    # A colour value or a size is a sign of a rule by itself, so the model need only allow it.
+    return clause.chance >= (POSSIBLE if (valued and not apart) or states_size(clause.text) else LIKELY)
 
 
 def _said_of(colors: list[Used], statement: Statement) -> Statement:
     """After a colour, "Keep it out of pictures" forbids that colour, and "never for text" only limits its use."""
     text = statement.clause.text
     kept_out = keeps_out(text)
-    if not core_of(text) or (kept_out and len(colors) == 1 and not has("palette_word", text.rpartition(" ")[2])):
+    if only(f"{EMPTY}|topic.background", text) or (
+        kept_out and len(colors) == 1 and not has("palette_word", text.rpartition(" ")[2])
+    ):
         return replace(statement, seen=True, colors=[colors[-1]._replace(start=0, end=0, by_value=False)])
-    limits = starts("preposition", core_of(text)) and not has("verb", text)
+    limits = starts("preposition", without("negation", text)) and not has("verb", text)
     return replace(statement, seen=False) if kept_out or limits else statement

@@ -1,0 +1,106 @@
+"""A rule that is stated several times becomes one, and rules that contradict each other are left to the designer."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from critic.guideline.language.measuring import FILLER
+from critic.guideline.measures import measure_for
+from critic.guideline.rule import Rule, Variant
+from critic.guideline.vocabulary import without
+
+ALIKE = 0.6  # The share of their words that two wordings of one rule have in common.
+MOST_WORDINGS = 6
+
+
+def merged(rules: Sequence[Rule], corrected: Collection[str]) -> list[Rule]:
+    """A rule that the designer has corrected is not merged into another."""
+    scored = [rule for rule in rules if rule.kind != "not_scored"]
+    groups: list[list[Rule]] = []
+    for rule in sorted(
+        scored,
+        key=lambda rule: (-len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule), bool(rule.variants)),
+    ):
+        group = next((group for group in groups if _restates(rule, group[0])), None)
+        if group and rule.id not in corrected:
+            group.append(rule)
+        else:
+            groups.append([rule])
+    kept = {group[0].id: _as_one(group) for group in groups}
+    return [kept.get(rule.id, rule) for rule in rules if rule.id in kept or rule.kind == "not_scored"]
+
+
+def without_contradictions(rules: Sequence[Rule], variants: Sequence[Variant]) -> Iterator[Rule]:
+    """Of two opposite rules, one that the designer has confirmed stays, and so does a sure one against a doubtful."""
+    own = [rule for rule in rules if rule.variants]
+    rules = [_giving_way(rule, own, variants) for rule in rules]
+    scored = [rule for rule in rules if rule.kind != "not_scored"]
+    for rule in rules:
+        others = scored if rule.kind != "not_scored" else []
+        rivals = [other for other in others if _contradicts(rule, other) and _standing(other) >= _standing(rule)]
+        if not rivals:
+            yield rule
+            continue
+        opposed = {wish.turned for other in rivals for wish in other.wishes}
+        wishes = tuple(wish for wish in rule.wishes if wish not in opposed)
+        doubt = f"Line {rivals[0].line} seems to ask the opposite. Does this one hold?"
+        left = {"wishes": wishes, "rest": rule.rest if wishes else "unseen", "measure": None, "required": False}
+        yield rule.model_copy(update=left | {"doubt": doubt, "concrete": False})
+
+
+def _giving_way(rule: Rule, own: Sequence[Rule], variants: Sequence[Variant]) -> Rule:
+    """A rule for all variants does not hold in one that has its `own` opposite."""
+    opposed = {name for other in own if _contradicts(rule, other) for name in other.variants}
+    rest = tuple(variant.name for variant in variants if variant.name not in opposed)
+    return rule.model_copy(update={"variants": rest}) if opposed and not rule.variants else rule
+
+
+def _standing(rule: Rule) -> tuple[bool, bool, bool]:
+    return rule.confirmed, rule.id.partition(".")[0] == "medium", rule.doubt is None
+
+
+def _contradicts(rule: Rule, other: Rule) -> bool:
+    together = not (rule.variants and other.variants) or not set(rule.variants).isdisjoint(other.variants)
+    if rule is other or not together or rule.condition != other.condition:
+        return False
+    turned = {rule.kind, other.kind} == {"must", "avoid"} and rule.subject.lower() == other.subject.lower()
+    return turned or any(wish.turned in other.wishes for wish in rule.wishes)
+
+
+def _restates(rule: Rule, other: Rule) -> bool:
+    same = all(getattr(rule, name) == getattr(other, name) for name in ("kind", "condition", "exception"))
+    if not same or other.variants not in ((), rule.variants) or (_is_gate(rule) and not _is_gate(other)):
+        return False
+    if rule.measure and not any(rule.measure == measure_for(wish) for wish in rule.wishes):
+        return rule.measure == other.measure and rule.wishes in ((), other.wishes)
+    if not set(rule.wishes) <= set(other.wishes):
+        return False
+    if rule.rest in (None, "eye") and rule.wishes:
+        return not rule.rest or other.rest == "eye"
+    if rule.line == other.line and rule.source == other.source == "eye":
+        return True
+    ours, theirs = _stems(rule.subject), _stems(other.subject)
+    enough = ALIKE if rule.rest in ("eye", "unseen") else 1  # "Red cars" and "blue cars" are two things.
+    return bool(ours) and rule.rest == other.rest and len(ours & theirs) >= enough * len(ours | theirs)
+
+
+def _is_gate(rule: Rule) -> bool:
+    return rule.required and not rule.doubt
+
+
+def _stems(subject: str) -> set[str]:
+    return {word.removesuffix("s")[:6] for word in re.findall(r"\w+", without(FILLER, subject).lower())}
+
+
+def _as_one(group: Sequence[Rule]) -> Rule:
+    in_order = sorted(group, key=lambda rule: rule.line)
+    wordings = list({rule.text.lower(): rule.text for rule in in_order}.values())[:MOST_WORDINGS]
+    items = dict.fromkeys(rule.subject for rule in group if rule.line == group[0].line)
+    return group[0].model_copy(
+        update={
+            "lines": tuple(sorted({line for rule in group for line in rule.lines or (rule.line,)})),
+            "restated_ids": tuple(rule.id for rule in group[1:]),
+            "text": "; ".join(wordings),
+            "subject": ", ".join(items),
+            "doubt": group[0].doubt if all(rule.doubt for rule in group) else None,
+        }
+    )

@@ -1,0 +1,55 @@
+"""Marks as whole thoughts: no word is cut in two, and one description is one mark."""
+
+import re
+from collections.abc import Sequence
+
+from critic.color.notation import find_colors
+from critic.guideline.language.marking import UNWANTED, Mark
+from critic.guideline.stance import negates
+from critic.guideline.vocabulary import has, only, pattern, starts
+
+SMALL_WORDS = "article|preposition|joint|pronoun|verb|aside|negation"
+HANGING = r"(?:[ ,(]+(?:<joint>|(?:an?|the|of|that|which|with)\b))+\W*$"
+LONGEST_GAP = 30  # Characters between two parts of one description.
+
+
+def whole(marks: Sequence[Mark], text: str) -> list[Mark]:
+    joined: list[Mark] = []
+    for mark in (_tidied(mark, text) for mark in marks):
+        words = text[mark.start : mark.end]
+        if only(SMALL_WORDS, words) and not re.search(r"\d", words):
+            continue
+        if joined and _continues(joined[-1], mark, text):
+            joined[-1] = joined[-1]._replace(end=mark.end, sureness=min(joined[-1].sureness, mark.sureness))
+        else:
+            joined.append(mark)
+    return joined
+
+
+def is_joint(gap: str) -> bool:
+    return only("joint|article", gap) and not re.search(r"[;:\d]", gap)
+
+
+def _tidied(mark: Mark, text: str) -> Mark:
+    before = re.search(r"(?:\w+[-/])*\w*$", text[max(mark.start - 60, 0) : mark.start])
+    after = re.match(r"\w*(?:-(?!free\b)\w+)*", text[mark.end :])
+    start, end = mark.start - len(before[0] if before else ""), mark.end + len(after[0] if after else "")
+    hanging = pattern(HANGING).search(text, start, end)
+    return mark._replace(start=start, end=hanging.start() if hanging else end)
+
+
+def _continues(last: Mark, mark: Mark, text: str) -> bool:
+    """Wanted things are one description until a new order or a figure. Unwanted things are one each."""
+    gap, words, both = text[last.end : mark.start], text[mark.start : mark.end], text[last.start : mark.end]
+    if mark.start < last.end:
+        return True
+    if mark.role == last.role == "must":
+        if ";" in gap or has("order", gap) or negates(gap):
+            return False
+        figures = re.search(r"\d", both) and re.search(",|and|und", gap)
+        return bool(find_colors(both)) or is_joint(gap) or not (figures or len(gap) > LONGEST_GAP)
+    if not (mark.role in UNWANTED and last.role in UNWANTED):
+        return False
+    describes = starts("likeness|negation", f"{gap.strip(', ')} {words}") or (gap == ", " and "," in words)
+    run_on = len(gap) < LONGEST_GAP / 2 and not (re.search(r"[^\w\s]", gap) or has("joint|negation", gap))
+    return run_on or (describes and mark.role == "avoid" and is_joint(gap))
