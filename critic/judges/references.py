@@ -18,13 +18,13 @@ from critic.parallel import in_parallel
 from critic.records import fingerprint
 from critic.watch import Watch
 
-VERSION = 2
+VERSION = 3
 MOST_REFERENCES = 100
 LEAST_SPREAD = 0.4  # A few references can agree by chance, so each number is allowed at least this much play.
 LOOK_WEIGHT = 1 / 3
 # The distance that still counts as alike is BAR + BAR_FEW / n, since n references show less of their style's range.
-BAR, BAR_FEW = 0.85, 0.75
-FEWEST_IN_SET, STRAY = 5, 1.9
+BAR, BAR_FEW = 0.92, 0.75
+FEWEST_IN_SET, STRAY, SET_BAR = 5, 1.9, 0.85
 HANDLING = sum(ASPECTS.values())
 
 
@@ -87,13 +87,15 @@ class Likeness:
         described = dict(zip(names, in_parallel(lambda name: self.handling(Picture(name)), names), strict=True))
         gaps = np.abs((features := np.stack(list(described.values()))) - np.median(features, axis=0))
         distances = (gaps / np.hypot(1.48 * np.median(gaps, axis=0), LEAST_SPREAD)).mean(1)
-        bar = max(STRAY * np.median(distances), BAR + BAR_FEW / len(described))
+        bar = max(STRAY * np.median(distances), SET_BAR + BAR_FEW / len(described))
         return {path for path, distance in zip(described, distances, strict=True) if distance > bar}
 
     def _gaps(self, own: np.ndarray, pictures: Sequence[Picture]) -> np.ndarray:
-        """How far each number is from the pictures' own, in units of how much they differ among themselves."""
+        """How far each number is from the pictures' mean and from the nearest one, in units of their own spread."""
         theirs = np.stack([self._features(picture) for picture in pictures])
-        return np.abs(own - theirs.mean(0)) / np.hypot(theirs.std(0), LEAST_SPREAD)
+        spread = np.hypot(theirs.std(0), LEAST_SPREAD)
+        nearest = min(np.abs(own - theirs) / spread, key=_distance)
+        return (np.abs(own - theirs.mean(0)) / spread + nearest) / 2
 
     def handling(self, picture: Picture) -> np.ndarray:
         return remembered(self.cache, fingerprint(picture.digest, "handling", VERSION), lambda: describe(picture))

@@ -125,7 +125,7 @@ def test_each_medium_is_required_in_its_variant_and_photographs_are_free_of_the_
     guideline = Guideline.parse(MEDIA)
     assert asked_under(guideline) == {
         "Photography": {"medium=photo", "lit_by=day"},
-        "Illustration": {"medium=drawn", "shapes=round"},
+        "Illustration": {"medium=drawn", "medium!=paint", "shapes=round"},
     }
     assert [bool(guideline.closed_palette_in(name)) for name in ("Photography", "Illustration")] == [False, True]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from critic.guideline.language.clauses import SHORT, Clause
 from critic.guideline.language.measuring import FILLER, colors_in_words, pixels_in
+from critic.guideline.language.negation import governing_stance
 from critic.guideline.measures import (
     Absence,
     Dimensions,
@@ -25,13 +26,24 @@ FIGURE = re.compile(r"\d ?(?:px|pixel|pt|dp|mm|cm|%|°)", re.I)
 
 def words_of(clause: Clause) -> str:
     """The clause as the trait model reads it: with what it speaks of, and pointing the way that it was read."""
+    if clause.whole:
+        return whole_words(clause)
     passage, banned = clause.passage, clause.stance == "avoid"
     terse = len(clause.text.split()) <= SHORT and not (banned or clause.condition or negates(clause.text))
     words = clause.text if terse and clause.words in clause.text else clause.words
     headings = (title for title in passage.headings[1:][-1:] if is_signpost(title) and len(words.split()) <= 5)
     titles = (title for title in (clause.noun, passage.label, *headings) if title and not stance_of(title))
     title = next((title for title in titles if title.lower() not in words.lower()), "")
+    banned = banned and not has("no", words)
     return f"{'avoid: ' * banned}{f'{title}: ' * bool(title)}{words}"
+
+
+def whole_words(clause: Clause) -> str:
+    """Its sentence, with its label, and with a "no" that stood in a title."""
+    label = clause.passage.label
+    words = f"{label}: {clause.sentence}" if label and not stance_of(label) else clause.sentence
+    titled = governing_stance(clause.passage) == "avoid" or clause.sentence.rstrip(".").endswith(clause.words)
+    return f"avoid: {words}" if titled and clause.bare and clause.stance == "avoid" and not negates(words) else words
 
 
 def meaning_of(words: str) -> Meaning:
@@ -68,7 +80,7 @@ def asking(rule: Rule, meaning: Meaning, *, thing: bool) -> Rule:
 def _rest(rule: Rule, meaning: Meaning, wishes: list[Wish], measure: Measure | None, thing: bool) -> Rest | None:
     """What the rule asks beyond its wishes and its measure."""
     match meaning.rest:
-        case "look" | "eye" if thing and not wishes and meaning.sureness < SURE:
+        case "look" | "eye" if thing and not wishes and meaning.sureness < SURE and len(rule.subject.split()) <= 4:
             return "thing"
         case None if thing and meaning.wishes and not wishes:
             return "thing"

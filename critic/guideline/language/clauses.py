@@ -16,7 +16,7 @@ from critic.guideline.vocabulary import has, only, pattern, starts
 
 STANCES: dict[str, Stance] = {"must": "must", "avoid": "avoid", "ban": "avoid", "allowed": "allowed"}
 SEAMS = (r"[;—(]|\s[–-]\s|:\s|\.\s", r",|\)", r"\s(?=<joint|contrast>)")  # The strongest first.
-POSSIBLE = 0.1  # A chance.
+POSSIBLE, LIKELY, SURE = 0.1, 0.5, 0.8  # Chances. Between the last two, the designer is asked.
 SHORT = 10  # Words.
 TAIL = r", (?:(?P<more>and|und) (?=<article> )|(?=<pronoun> ))(?=(?:\S+ ){2})"  # A new clause after a ban.
 
@@ -35,8 +35,15 @@ class Clause:
     thing: bool = False  # It firmly bans something that is there or not.
     condition: str | None = None
     exception: str | None = None
+    among_talk: bool = False  # Its guide is long, and much of that states no rule.
     bare: bool = False  # It is a list item that opens with its subject, so only a title can turn it.
     noun: str = ""  # What it is said of: "shapes" in "Shapes are soft, not sharp".
+    whole: bool = False  # Its traits are those of its whole sentence.
+
+    @property
+    def is_bullet(self) -> bool:
+        passage = self.passage
+        return passage.listed and not (passage.loose or passage.title) and len(passage.text.split()) <= SHORT
 
 
 def clauses_of(passage: Passage, marked: Marked, *, first: bool) -> Iterator[Clause]:

@@ -8,9 +8,10 @@ from critic.color import Swatch
 from critic.color.names import describe
 from critic.guideline.colors.swatches import TOKEN
 from critic.guideline.front_matter import Correction
-from critic.guideline.language.asking import FIGURE, as_measured, asking, meaning_of, words_of
+from critic.guideline.language.asking import as_measured, asking, meaning_of, words_of
+from critic.guideline.language.caution import credible, gated
 from critic.guideline.language.clauses import Clause, trim
-from critic.guideline.language.finding import doubt_of, is_bullet
+from critic.guideline.language.finding import doubt_of
 from critic.guideline.language.measuring import measure_of
 from critic.guideline.language.sizes import dimensions_in, states_size
 from critic.guideline.language.statements import Statement
@@ -22,7 +23,6 @@ from critic.guideline.topics import known_topic, topic_of
 from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts
 from critic.traits.wording import SURE
 
-CERTAIN, PLAIN_WORDS = 0.95, 4
 MEASURED_TOPICS: dict[type, str] = {
     NoText: "text",
     Dimensions: "size",
@@ -86,35 +86,15 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
         doubt=doubt_of(clause),
     )
     if measure:
-        return _with_care(as_measured(rule), clause)
-    compares = starts("comparison", clause.text)
-    meaning, thing = meaning_of(words_of(clause)), clause.thing and not compares
-    thing = thing or (kind == "avoid" and is_bullet(clause) and meaning.odds.get("thing", 0) > SURE and not compares)
-    if not (clause.passage.listed or has("cast|topic.characters", subject)):  # "We are a friendly team" shows none.
-        meaning = meaning.model_copy(update={"wishes": tuple(w for w in meaning.wishes if w.trait != "people")})
+        return gated(as_measured(rule), clause)
+    meaning = meaning_of(words_of(clause))
+    named = clause.thing or (kind == "avoid" and clause.is_bullet and meaning.odds.get("thing", 0) > SURE)
+    thing = named and not starts("comparison", clause.text)
     if thing and starts("cast", subject) and not meaning.wishes:
         meaning = meaning.model_copy(update={"rest": "thing"})  # "No people in the rain"
     elif meaning.rest == "thing" and not thing and _is_about_looks(clause):
         meaning = meaning.model_copy(update={"rest": "look"})  # "Style: a snow globe"
-    return _with_care(asking(rule, meaning, thing=thing), clause)
-
-
-def _with_care(rule: Rule, clause: Clause) -> Rule:
-    """Prose mentions more than it demands, so its things, looks and gates need plainer words than a bullet's."""
-    words, prose = len(rule.subject.split()), not clause.passage.listed or clause.passage.title
-    mentioned = rule.rest == "thing" and rule.kind == "must" and not has("presence|always", clause.sentence)
-    vague = rule.rest in ("thing", "look") and words > 2 * PLAIN_WORDS
-    if (prose and (mentioned or vague)) or (rule.rest == "look" and FIGURE.search(rule.subject)):
-        return rule.model_copy(
-            update={"rest": "eye", "concrete": False, "required": rule.required and bool(rule.wishes)}
-        )
-    unsure = prose and (clause.chance < CERTAIN or (rule.rest == "thing" and words > PLAIN_WORDS))
-    is_size = isinstance(rule.measure, Dimensions)
-    return (
-        rule.model_copy(update={"required": False})
-        if not is_size and (unsure or has("hedged", clause.sentence))
-        else rule
-    )
+    return gated(asking(rule, credible(meaning, clause, subject), thing=thing), clause)
 
 
 def corrected(rule: Rule, correction: Correction) -> Rule:

@@ -7,16 +7,15 @@ from typing import cast
 
 from critic.color.notation import find_colors
 from critic.guideline.documents.passages import Passage
-from critic.guideline.language.asking import meaning_of, words_of
 from critic.guideline.language.chapters import worth_reading
-from critic.guideline.language.clauses import POSSIBLE, SHORT, Clause, clauses_of
+from critic.guideline.language.clauses import LIKELY, POSSIBLE, SURE, Clause, clauses_of
 from critic.guideline.language.marking import UNWANTED, Marked, Role, mark
+from critic.guideline.language.second_opinion import reconsidered
 from critic.guideline.language.sentences import sentences_of
 from critic.guideline.language.sides import with_sides
 from critic.guideline.vocabulary import has, only, starts
 
-LIKELY, SURE = 0.5, 0.8  # Chances. Between the two, the designer is asked.
-FAINT = 0.02
+MUCH_TALK = 20  # Sentences.
 
 
 def clauses_in(passages: Sequence[Passage]) -> tuple[list[Clause], list[str]]:
@@ -30,19 +29,18 @@ def clauses_in(passages: Sequence[Passage]) -> tuple[list[Clause], list[str]]:
         for index, marked in enumerate(read.get(passage) or (Marked(each, 0, ()) for each in sentences_of(passage)))
         for clause in clauses_of(passage, marked, first=not index)
     ]
-    sided, guesses = with_sides(list(_with_bullets(clauses)))
-    return sided, guesses + warnings
+    worded = (own for passage, own in read.items() if not (passage.heading or find_colors(passage.text)))
+    chances = [sentence.chance for own in worded for sentence in own]
+    if sum(chance < LIKELY for chance in chances) > max(MUCH_TALK, len(chances) / 4):
+        clauses = [replace(clause, among_talk=True) for clause in clauses]
+    sided, guesses = with_sides(clauses)
+    return list(reconsidered(sided)), guesses + warnings
 
 
 def doubt_of(clause: Clause) -> str | None:
     if clause.sureness < SURE:
         return f"Is this {'unwanted' if clause.stance == 'avoid' else 'wanted'}, as it was read?"
     return "Is this a rule for pictures?" if clause.chance < SURE else None
-
-
-def is_bullet(clause: Clause) -> bool:
-    passage = clause.passage
-    return passage.listed and not (passage.loose or passage.title) and len(passage.text.split()) <= SHORT
 
 
 def _read_again(read: dict[Passage, list[Marked]]) -> dict[Passage, list[Marked]]:
@@ -65,29 +63,6 @@ def _read_again(read: dict[Passage, list[Marked]]) -> dict[Passage, list[Marked]
         for passage, own in zip(missed, again, strict=True)
         if own[0].chance > SURE
     }
-
-
-def _with_bullets(clauses: Sequence[Clause]) -> Iterator[Clause]:
-    """The trait model's second opinion: it keeps a short bullet among rules, and drops doubtful talk."""
-    lists = defaultdict(list)
-    for clause in clauses:
-        if clause.passage.listed and not clause.passage.title:
-            lists[clause.passage.headings, clause.passage.leads].append(clause.chance >= LIKELY)
-    of_rules = {key for key, stated in lists.items() if sum(stated) * 2 >= len(stated) - 1 and any(stated)}
-    for clause in clauses:
-        passage = clause.passage
-        among_rules = (passage.headings, passage.leads) in of_rules or len(passage.headings) < 2
-        typed = is_bullet(clause) and among_rules and passage.text.startswith(clause.sentence[:20])
-        if typed and FAINT < clause.chance < LIKELY and not find_colors(passage.text):
-            yield replace(clause, chance=LIKELY) if _can_be_shown(clause) else clause
-        else:
-            unseen = LIKELY <= clause.chance < SURE and not typed and meaning_of(words_of(clause)).rest == "unseen"
-            yield replace(clause, chance=POSSIBLE) if unseen else clause
-
-
-def _can_be_shown(clause: Clause) -> bool:
-    meaning = meaning_of(words_of(clause))
-    return meaning.rest != "unseen" and (meaning.rest != "eye" or clause.chance > POSSIBLE)
 
 
 def _answered(sentences: Sequence[Marked]) -> Iterator[Marked]:

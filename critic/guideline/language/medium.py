@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from critic.guideline.language.clauses import Clause
 from critic.guideline.language.statements import Statement
 from critic.guideline.rule import Rule, Variant
 from critic.guideline.vocabulary import has, keys_in
@@ -18,40 +19,49 @@ VECTOR = ("evenness=even", "caps=round", "caps=square", "gradients=n")  # No pai
 def with_medium(statements: Sequence[Statement], rules: Sequence[Rule], variants: Sequence[Variant]) -> list[Rule]:
     """The rules, after one that requires the medium, unless that is stated, unclear or mixed."""
     stating = [rule for rule in rules if any(wish.trait == "medium" and wish.wanted for wish in rule.wishes)]
-    of_variants = [_of_variant(variant, variant.medium, rules) for variant in variants if variant.medium]
-    is_long = sum(rule.kind != "not_scored" for rule in rules) > LONG
+    text = " ".join(each.clause.sentence for each in statements if each.clause.chance)
+    painted = has("painting", text)
+    of_variants = [_of_variant(variant, variant.medium, rules, painted) for variant in variants if variant.medium]
+    is_long = sum(rule.kind != "not_scored" for rule in rules) > LONG or any(s.clause.among_talk for s in statements)
     stated = not is_long and any(
         rule.required and not rule.doubt and has("drawn|photography|topic.style", rule.text) for rule in stating
     )
-    if not (gates := of_variants or ([] if stated else _implied(statements, rules))):
+    if not (gates := of_variants or ([] if stated else _implied(statements, rules, painted))):
         return list(rules)
     # A long guide names other media in passing, as in "Initial sketch", and none of those may be its gate.
     return [*gates, *(rule.model_copy(update={"required": False}) if rule in stating else rule for rule in rules)]
 
 
-def _of_variant(variant: Variant, wish: Wish, rules: Sequence[Rule]) -> Rule:
-    gate = _gate(wish, variant.line, [rule for rule in rules if variant.name in rule.variants])
+def _of_variant(variant: Variant, wish: Wish, rules: Sequence[Rule], painted: bool) -> Rule:
+    gate = _gate(wish, variant.line, [rule for rule in rules if variant.name in rule.variants], painted)
     own = {"id": f"medium.{wish.value}", "text": f"{wish.name}, in this variant", "variants": (variant.name,)}
     return gate.model_copy(update=own)
 
 
-def _implied(statements: Sequence[Statement], rules: Sequence[Rule]) -> list[Rule]:
-    votes, lines = _named(statements, {rule.line for rule in rules if rule.wishes or rule.measure})
-    if votes.total() < ENOUGH:
-        votes, lines = _by_traits(rules)
+def _implied(statements: Sequence[Statement], rules: Sequence[Rule], painted: bool) -> list[Rule]:
+    checked = {rule.line for rule in rules if rule.wishes or rule.measure}
+    evidence = (
+        _named([each.clause for each in statements if each.seen], checked),
+        _by_traits(rules),
+        _named([each.clause for each in statements if each.clause.chance], checked),  # All that the model read.
+    )
+    votes, lines = next((found for found in evidence if found[0].total() >= ENOUGH), evidence[0])
     drawn = votes["drawn"] + votes["icon"]
     if votes.total() < ENOUGH or max(drawn, votes["photo"]) < DOMINANT * votes.total():
         return []
     medium = "photo" if votes["photo"] > drawn else "icon" if votes["icon"] >= DOMINANT * drawn else "drawn"
     if (wish := Wish(trait="medium", value=medium)).turned in (asked for rule in rules for asked in rule.wishes):
         return []
-    return [_gate(wish, lines.get(medium) or min(lines.values()), rules)]
+    return [_gate(wish, lines.get(medium) or min(lines.values()), rules, painted)]
 
 
-def _gate(wish: Wish, line: int, rules: Sequence[Rule]) -> Rule:
+def _gate(wish: Wish, line: int, rules: Sequence[Rule], painted: bool) -> Rule:
+    """Illustration takes in renders unless a vector look is asked for, and paintings only if the guide names them."""
     wishes = [wish]
     if wish.value != "photo" and any(str(asked) in VECTOR for rule in rules for asked in rule.wishes):
         wishes += map(Wish.parse, ("medium!=3d", "medium!=paint"))
+    elif wish.value == "drawn" and not painted:
+        wishes.append(Wish.parse("medium!=paint"))
     return Rule(
         id="medium",
         line=line,
@@ -64,14 +74,12 @@ def _gate(wish: Wish, line: int, rules: Sequence[Rule]) -> Rule:
     )
 
 
-def _named(statements: Sequence[Statement], checked: set[int]) -> tuple[Counter[str], dict[str, int]]:
-    """How often the rules and their headings name each medium, and the surest `checked` line that does."""
+def _named(clauses: Sequence[Clause], checked: set[int]) -> tuple[Counter[str], dict[str, int]]:
+    """How often the clauses and their headings name each medium, and the surest `checked` line that does."""
     votes, lines, counted = Counter[str](), dict[str, int](), set[tuple[str, object]]()
-    for clause in sorted(
-        (each.clause for each in statements if each.seen), key=lambda c: (c.line not in checked, -round(c.chance, 2))
-    ):
+    for clause in sorted(clauses, key=lambda clause: (clause.line not in checked, -round(clause.chance, 2))):
         texts: list[tuple[str, object, int]] = [(title, title, HEADING) for title in clause.passage.headings]
-        if clause.stance == "must" and not clause.condition:
+        if clause.stance == "must" and not clause.condition and not clause.passage.heading:
             texts.append((clause.sentence, clause.line, 1))
         for text, place, weight in texts:
             for medium in keys_in("medium_named", text):

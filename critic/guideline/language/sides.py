@@ -24,9 +24,13 @@ def with_sides(clauses: Sequence[Clause]) -> tuple[list[Clause], list[str]]:
     sided, warnings = dict[Clause, Clause](), []
     for titles, listed in lists.items():
         items = list(filter(_is_mute, listed))
+        colors = mean(bool(find_colors(clause.sentence, expected=True)) for clause in listed) > 0.5
+        if colors:
+            items += [
+                c for c in listed if len(c.sentence.split()) < 8 and not negates(f"{c.passage.label} {c.sentence}")
+            ]
         if not items or _says_its_side(titles, items[0]):
             continue
-        colors = mean(bool(find_colors(clause.text)) for clause in listed) > 0.5
         known = not titles or colors or stance_of(titles[-1]) or has(KNOWN, titles[-1])
         if not known and _seem_unwanted(items, titles, list(lists)):
             sided |= {clause: replace(clause, stance="avoid", sureness=GUESSED) for clause in items}

@@ -50,6 +50,8 @@ def _continues(last: Mark, mark: Mark, text: str) -> bool:
         return bool(find_colors(both)) or is_joint(gap) or not (figures or len(gap) > LONGEST_GAP)
     if not (mark.role in UNWANTED and last.role in UNWANTED):
         return False
-    describes = starts("likeness|negation", f"{gap.strip(', ')} {words}") or (gap == ", " and "," in words)
+    describes = starts("likeness|negation", f"{gap.strip(', ')} {words}") or (
+        gap == ", " and "," in words and not re.search(r"\d", words)
+    )
     run_on = len(gap) < LONGEST_GAP / 2 and not (re.search(r"[^\w\s]", gap) or has("joint|negation", gap))
     return run_on or (describes and mark.role == "avoid" and is_joint(gap))

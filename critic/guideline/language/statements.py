@@ -9,8 +9,7 @@ from itertools import groupby
 from critic.color import Swatch
 from critic.color.notation import find_colors
 from critic.guideline.colors.swatches import TOKEN, ColorBook, Used, unique
-from critic.guideline.language.clauses import POSSIBLE, Clause
-from critic.guideline.language.finding import LIKELY
+from critic.guideline.language.clauses import LIKELY, POSSIBLE, Clause
 from critic.guideline.language.measuring import FILLER
 from critic.guideline.language.negation import governing_stance
 from critic.guideline.language.sizes import canvas_in, states_size

@@ -13,6 +13,7 @@ REWORDINGS = (
     (r"(?:no|not|never) (?:less|fewer|smaller) than", "at least"),
     (r"^(?:<no|contrast>\s)+(?:<order>\s)?|\s(?:should|must|shall|always)(?= (?!be ))|\s(?=[,.;:)])", ""),
     (r"\s(?:without|with no|(?:that |which |who )?(?:ha(?:s|ve) no|do(?:es)?(?: not|n['’]t) have))\s", " lacking "),
+    (r"(?<=\w) (?:in|inside|within|im) (?:<article> )?<picture>$", ""),
     (r"(?<=s)\s(?:should|must)(?: always)? be\s", " are "),
     (r"\s(?:should|must)(?: always)? be\s", " is "),
 )

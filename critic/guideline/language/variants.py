@@ -96,4 +96,8 @@ def _by_contradiction(rules: Sequence[Rule], above: dict[str, Titles]) -> dict[s
 def _of_a_kind(one: Titles, other: Titles) -> bool:
     """Whether two sections name styles: as "Spot art" and "Hero art" do, or as any do under "Styles"."""
     last_words = {path[-1].lower().rpartition(" ")[2] for path in (one, other)}
-    return len(last_words) == 1 or has("kinds", "".join(one[-2:-1])) or all(has("kinds", p[-1]) for p in (one, other))
+    return len(last_words) == 1 or _lists_kinds("".join(one[-2:-1])) or all(has("kinds", p[-1]) for p in (one, other))
+
+
+def _lists_kinds(title: str) -> bool:
+    return has("kinds", title) and only("kinds|imagery|article|preposition|number", title)
