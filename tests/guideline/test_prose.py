@@ -51,6 +51,7 @@ def test_a_description_of_the_picture_is_no_talk(rule):
     [
         ("Photos that are blurry or badly lit will be rejected.", "blurry or badly lit"),
         ("Grain can spoil a print and should be avoided.", "grain"),
+        ("No photos that are dim or do not have a subject.", "dim or lacking a subject"),
         ("Keep retouching to a minimum.", "retouching"),
         ("Stock images are a last resort.", "stock images"),
         ("Look out for exit signs.", "exit signs"),
@@ -69,7 +70,6 @@ def test_a_roundabout_dont_is_a_dont(text, unwanted):
     ("text", "rules"),
     [
         ("- Texture: none – smooth fills", [("avoid", "texture"), ("must", "smooth fills")]),
-        ("No photos that are dim or do not have a subject.", [("avoid", "dim"), ("avoid", "missing a subject")]),
         ("Use a reflector to avoid hard shadows.", [("must", "a reflector"), ("avoid", "hard shadows")]),
         ("- A long lens (no fisheye) and deep focus", [("avoid", "fisheye"), ("must", "deep focus")]),
         ("They teach, so they should be plain but not crude.", [("must", "plain"), ("avoid", "crude")]),

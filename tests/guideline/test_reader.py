@@ -142,3 +142,19 @@ def test_an_edit_reads_only_its_own_passage_again(monkeypatch):
     monkeypatch.setattr(network, "run", lambda texts: read.extend(texts) or run(texts))
     Guideline.parse(f"{text}- No kites over the dunes")
     assert len(read) == 1
+
+
+def test_sections_on_kinds_of_photograph_are_variants():
+    guideline = Guideline.parse("# Photography\n## Team photos\n- People smile\n## Product shots\n- Vivid colours")
+    assert [variant.name for variant in guideline.variants] == ["Team photos", "Product shots"]
+    assert not Guideline.parse(
+        "# Photography\n## Choosing photos\n- Daylight\n## Editing photos\n- No filters"
+    ).variants
+
+
+def test_a_white_ground_and_an_opacity_in_words_widen_the_palette():
+    text = (
+        "## Colours\n- Azure #0073EC\n- Plum #A644E5\n\nPlum can be used at 40% opacity.\n## Style\n- White background"
+    )
+    palette = Guideline.parse(text).closed_palette
+    assert (palette.swatches[-1].hex, [tint.name for tint in palette.tints]) == ("#FFFFFF", ["Plum"])

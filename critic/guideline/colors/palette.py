@@ -8,7 +8,7 @@ from critic.guideline.colors.reserved import reserved_colors
 from critic.guideline.colors.swatches import unique
 from critic.guideline.front_matter import FrontMatter
 from critic.guideline.language.asking import meaning_of
-from critic.guideline.language.measuring import FILLER
+from critic.guideline.language.measuring import FILLER, PURE
 from critic.guideline.language.statements import Statement, hexes
 from critic.guideline.measures import ClosedPalette, Share
 from critic.guideline.vocabulary import has, keys_in, only, pattern
@@ -104,16 +104,30 @@ def is_advice(statements: list[Statement]) -> bool:
 
 def closed_palette(statements: list[Statement], palette: tuple[Swatch, ...]) -> ClosedPalette:
     said = [each for each in statements if each.wanted or each.clause.stance == "allowed"]
-    tints = {swatch.hex for each in said if has("tints", each.rest) for swatch in each.swatches or palette}
+    tints = {swatch.hex for each in statements if _allows_tints(each) for swatch in each.swatches or palette}
     if is_advice(statements):
         tints = {swatch.hex for swatch in palette}
     stated = (float(match[1]) for each in statements if (match := TOLERANCE.search(each.clause.sentence)))
     return ClosedPalette(
-        swatches=palette,
+        swatches=unique([*palette, *[PURE["white"]] * any(map(_stands_on_white, said))]),
         tints=tuple(swatch for swatch in palette if swatch.hex in tints),
         tolerance=next(stated, 0) or None,
         skin=any(map(frees_skin, statements)),
     )
+
+
+def _allows_tints(statement: Statement) -> bool:
+    """In so many words, or as "Azure at 40% opacity" does."""
+    if statement.clause.stance == "avoid":
+        return False
+    if statement.colors and pattern(r"\b\d\d ?% <opacity>").search(statement.rest):
+        return True
+    return (statement.seen or statement.clause.stance == "allowed") and has("tints", statement.rest)
+
+
+def _stands_on_white(statement: Statement) -> bool:
+    """A ground that the guide asks for in words belongs to its palette."""
+    return not statement.colors and bool(pattern(r"<hue.white> (?:\w+ ){0,3}<topic.background>").search(statement.rest))
 
 
 def shares(statement: Statement, palette: tuple[Swatch, ...]) -> Iterator[Share]:

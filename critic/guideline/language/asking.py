@@ -16,7 +16,7 @@ from critic.guideline.measures import (
 )
 from critic.guideline.rule import Rule
 from critic.guideline.stance import is_signpost, negates, stance_of
-from critic.guideline.vocabulary import has, only, pattern
+from critic.guideline.vocabulary import has, only, pattern, starts
 from critic.traits import TRAITS, Wish
 from critic.traits.wording import LIKELY, SURE, Meaning, Rest, understand
 
@@ -30,11 +30,12 @@ def words_of(clause: Clause) -> str:
         return whole_words(clause)
     passage, banned = clause.passage, clause.stance == "avoid"
     terse = len(clause.text.split()) <= SHORT and not (banned or clause.condition or negates(clause.text))
-    words = clause.text if terse and clause.words in clause.text else clause.words
+    denied = banned and clause.text.endswith(clause.words) and only("no|contrast", clause.text[: -len(clause.words)])
+    words = clause.text if (terse or denied) and clause.words in clause.text else clause.words
     headings = (title for title in passage.headings[1:][-1:] if is_signpost(title) and len(words.split()) <= 5)
     titles = (title for title in (clause.noun, passage.label, *headings) if title and not stance_of(title))
     title = next((title for title in titles if title.lower() not in words.lower()), "")
-    banned = banned and not has("no", words)
+    banned = banned and not (has("no", words) or starts("contrast", words))
     return f"{'avoid: ' * banned}{f'{title}: ' * bool(title)}{words}"
 
 

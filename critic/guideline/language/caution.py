@@ -1,7 +1,7 @@
 """Prose mentions more than it demands. So it needs plainer words than a typed bullet to be scored, or to be a gate."""
 
 from critic.guideline.language.asking import FIGURE
-from critic.guideline.language.clauses import Clause
+from critic.guideline.language.clauses import SHORT, Clause
 from critic.guideline.language.negation import governing_stance
 from critic.guideline.measures import Dimensions
 from critic.guideline.rule import Rule
@@ -17,6 +17,9 @@ def credible(meaning: Meaning, clause: Clause, subject: str) -> Meaning:
     """The meaning less what the prose only brushes. That is left to the eye."""
     wishes, rest = meaning.wishes, meaning.rest
     if _is_prose(clause):
+        wishes = tuple(
+            wish for wish in wishes if meaning.odds[str(wish)] > LIKELY * (len(clause.sentence.split()) > SHORT)
+        )
         shows_people = has("cast|topic.characters", subject)  # "We are a friendly team" shows none.
         wishes = tuple(wish for wish in wishes if wish.trait != "people" or shows_people)
         mentioned = rest == "thing" and clause.stance == "must" and not has("presence|always", clause.sentence)

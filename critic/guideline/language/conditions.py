@@ -4,13 +4,14 @@ import re
 
 from critic.guideline.documents.passages import Passage
 from critic.guideline.language.marking import Mark, Marked
+from critic.guideline.language.measuring import FILLER
 from critic.guideline.vocabulary import has, only, pattern, starts
 
 ON_THE_PICTURE = "the picture is "
 IF_ANY = r"([^,:(]+?)(?:[,:] | \()(?:if|when|where) (?:(?:there are )?any|used|(?:they )?<appearing>)[,)]"
 OF_ALL = r"(?:(?:all|any|our|(?!<order|no>)\w+) )?(<cast>) (?:always |\w+ly )?(?:are|should|must|look|wear|have)\b"
 SUPPOSING = r"<condition>|^(?:should|werden|wird|sind|ist|kommen|kommt)\b"
-PLACES = "topic.background|variant_word|medium_named|cast|setting"
+PLACES = "topic.background|variant_word|medium_named|picture|cast|setting"
 
 
 def condition_of(rule: Mark, marked: Marked, passage: Passage, *, wanted: bool) -> str | None:
@@ -23,7 +24,7 @@ def condition_of(rule: Mark, marked: Marked, passage: Passage, *, wanted: bool) 
         return next((words for mark, words in reversed(stated) if mark.start < rule.start), stated[0][1])
     # "Robots are friendly" asks nothing of a picture that has none.
     kind = pattern(OF_ALL).match(text[label:])
-    if kind and wanted and not has("focal", text):
+    if kind and wanted and not (has("focal", text) or only(f"cast|appearing|{FILLER}", text[label:])):
         return f"{kind[1].lower()} appear"
     # Nor does the prose in a section on vehicles. People set a whole scene, so theirs speaks of any picture.
     section = "".join(passage.headings[1:][-1:])
@@ -36,7 +37,7 @@ def _stated(mark: Mark, text: str) -> str:
     words, opening = mark.words_in(text), re.split("[,;:] ", text[: mark.end])[-1]
     if pattern(SUPPOSING).search(opening) and not starts("preposition", words):
         return words if has("verb|appearing", words) else f"the picture shows {words}"
-    if not has(PLACES, words):
+    if not has(PLACES, words) or only("picture|article|preposition", words):
         return ""
     if place := re.search(r"(?i)\b(?:on|in|at|auf|im)\b.*", opening):
         return f"{ON_THE_PICTURE}{place[0][0].lower()}{place[0][1:]}"

@@ -30,12 +30,9 @@ def corrections_of(
     placed, strays = {id: correction for id, correction in corrections.items() if id in ids}, []
     for id in sorted(corrections.keys() - ids):
         words = set(re.sub(r"^no-|(?:-[0-9a-f]{4})?(?:\.\d+)?$", "", id).split("-"))
-        fitting = [
-            rule
-            for rule in rules
-            if (rule.kind == "not_scored" or (rule.kind == "avoid") == id.startswith("no-"))
-            and words
-            <= set(_words(rule.subject).split("-")) | set(_words(rule.text).split("-") * (rule.kind == "must"))
+        alike = [rule for rule in rules if rule.kind == "not_scored" or (rule.kind == "avoid") == id.startswith("no-")]
+        fitting = [rule for rule in alike if words <= set(_words(rule.subject).split("-"))] or [
+            rule for rule in alike if words <= set(_words(f"{rule.subject} {rule.text}").split("-"))
         ]
         if len(fitting) == 1 and id not in RESERVED_IDS:
             stated = placed.get(fitting[0].id, Correction()).model_dump(exclude_none=True)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from critic.color.notation import find_colors
 from critic.guideline.language.asking import meaning_of, whole_words, words_of
-from critic.guideline.language.clauses import LIKELY, POSSIBLE, SHORT, SURE, Clause
+from critic.guideline.language.clauses import LIKELY, POSSIBLE, SHORT, SURE, Clause, trim
 from critic.guideline.stance import negates
 from critic.guideline.vocabulary import has
 from critic.traits import wording
@@ -51,8 +51,8 @@ def _read_whole(clauses: list[Clause]) -> list[Clause]:
     wishes, whole = {wish for part in parts for wish in part.wishes}, meaning_of(whole_words(first))
     if not _is_sure(whole):
         return clauses
-    if len(clauses) == 1 and any(wish.turned in wishes for wish in whole.wishes):
-        return [replace(first, sureness=LIKELY, whole=True)]
+    if any(wish.turned in wishes for wish in whole.wishes) and not (clauses[1:] and negates(first.sentence)):
+        return [replace(first, thought=trim(first.sentence), sureness=LIKELY, whole=True)]
     named = wishes or any(part.rest in ("thing", "look") and part.sureness > wording.SURE for part in parts)
     return clauses if named else [replace(first, whole=True), *clauses[1:]]
 

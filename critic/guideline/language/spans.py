@@ -50,6 +50,8 @@ def _continues(last: Mark, mark: Mark, text: str) -> bool:
         return bool(find_colors(both)) or is_joint(gap) or not (figures or len(gap) > LONGEST_GAP)
     if not (mark.role in UNWANTED and last.role in UNWANTED):
         return False
+    if gap in (" or ", " oder ") and "," not in text and not (has("lettering", both) or find_colors(both)):
+        return True  # The designer's own unit.
     describes = starts("likeness|negation", f"{gap.strip(', ')} {words}") or (
         gap == ", " and "," in words and not re.search(r"\d", words)
     )

@@ -14,6 +14,7 @@ REWORDINGS = (
     (r"^(?:<no|contrast>\s)+(?:<order>\s)?|\s(?:should|must|shall|always)(?= (?!be ))|\s(?=[,.;:)])", ""),
     (r"\s(?:without|with no|(?:that |which |who )?(?:ha(?:s|ve) no|do(?:es)?(?: not|n['’]t) have))\s", " lacking "),
     (r"(?<=\w) (?:in|inside|within|im) (?:<article> )?<picture>$", ""),
+    (r"(?<=\w) (?:is|are)$", ""),
     (r"(?<=s)\s(?:should|must)(?: always)? be\s", " are "),
     (r"\s(?:should|must)(?: always)? be\s", " is "),
 )
@@ -68,6 +69,8 @@ def said_of(noun: str, words: str, sentence: str, german: bool) -> str:
         return f"{noun}{'’' if noun.endswith('s') else '’s'} {core}"
     if re.search(r"\b(?:ha(?:s|ve)|uses?|with)(?: no)? $", before):
         return f"{noun} with {core}"
+    if re.search(r"\b(?:they|it) (?:is|are) $", before) and core.endswith("s"):
+        return f"{noun} as {core}"
     acts = before.rstrip().endswith((noun, "they", "never", "always", "should", "must", "do not", "'t", "’t", ","))
     verb, _, rest = core.partition(" ")
     plain = verb.endswith(("ing", "ed", "s")) or starts("article|preposition|adjective|verb", verb)

@@ -1,4 +1,4 @@
-"""The styles that a guide keeps apart: by medium, by ground, or in sections that ask for opposite things."""
+"""The styles that a guide keeps apart: by medium, by ground, or section by section."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,9 +6,10 @@ from itertools import combinations
 from typing import Any, cast
 
 from critic.guideline.language.conditions import ON_THE_PICTURE
+from critic.guideline.language.measuring import FILLER
 from critic.guideline.rule import Rule, Variant
 from critic.guideline.stance import stance_of
-from critic.guideline.vocabulary import has, keys_in, only
+from critic.guideline.vocabulary import has, keys_in, only, pattern
 from critic.traits import Wish
 
 Titles = tuple[str, ...]
@@ -19,7 +20,7 @@ def with_variants(rules: Sequence[Rule], titles: dict[int, Titles]) -> tuple[lis
     """`titles` has the headings above each line, outermost first."""
     scored = [rule for rule in rules if rule.kind != "not_scored"]
     above = {rule.id: (*titles.get(rule.line, ()), *_place(rule)) for rule in scored}
-    for find in (_by_medium, _by_ground, _by_contradiction):
+    for find in (_by_medium, _by_ground, _by_section):
         placed = find(scored, above)
         if len(variants := tuple(dict.fromkeys(placed.values()))) > 1:
             return [_within(rule, placed[rule.id]) if rule.id in placed else rule for rule in rules], variants
@@ -76,21 +77,31 @@ def _names_ground(title: str) -> bool:
     return only(NAMING, title) and has("variant_word|topic.background|ground_named.grey", title)
 
 
-def _by_contradiction(rules: Sequence[Rule], above: dict[str, Titles]) -> dict[str, Variant]:
+def _by_section(rules: Sequence[Rule], above: dict[str, Titles]) -> dict[str, Variant]:
+    """Sections side by side that each name a kind of picture, or that are of a kind and ask for opposite things."""
     sections: dict[Titles, list[Rule]] = defaultdict(list)
     for rule in rules:
         for depth, title in enumerate(above[rule.id], 1):
             if not stance_of(title) and not only("topic|principles|joint|pointer", title):
                 sections[above[rule.id][:depth]].append(rule)
     wishes = {path: {wish for rule in own if not rule.doubt for wish in rule.wishes} for path, own in sections.items()}
-    opposed = [
-        (one, other)
-        for one, other in combinations(sections, 2)
-        if one[:-1] == other[:-1] and _of_a_kind(one, other) and any(w.turned in wishes[other] for w in wishes[one])
-    ]
-    paths = {path for pair in opposed for path in pair if path[:-1] == opposed[0][0][:-1]}
+
+    def differ(one: Titles, other: Titles) -> bool:
+        opposed = _of_a_kind(one, other) and any(wish.turned in wishes[other] for wish in wishes[one])
+        return opposed or all(_names_pictures(path[-1], sections[path]) for path in (one, other))
+
+    pairs = [(one, other) for one, other in combinations(sections, 2) if one[:-1] == other[:-1] and differ(one, other)]
+    paths = {path for pair in pairs for path in pair if path[:-1] == pairs[0][0][:-1]}
     named = {path: Variant(name=path[-1], line=own[0].line) for path, own in sections.items() if path in paths}
     return {rule.id: variant for path, variant in named.items() for rule in sections[path]}
+
+
+def _names_pictures(title: str, rules: Sequence[Rule]) -> bool:
+    """As "Product shots" does, and "Nature" above "Nature photos are wide". "Choosing photos" does not."""
+    if kind := pattern(r"([\w-]+) <picture|medium_named>").fullmatch(title):
+        return not (kind[1].endswith("ing") or only(f"{FILLER}|guide|color_role|good|principles", kind[1]))
+    named = (match[1].lower() for rule in rules for match in pattern(r"([\w-]+) <picture>").finditer(rule.sentence))
+    return title.lower() in named
 
 
 def _of_a_kind(one: Titles, other: Titles) -> bool:
