@@ -21,6 +21,7 @@ from critic.traits import TRAITS, Wish
 from critic.traits.wording import LIKELY, SURE, Meaning, Rest, understand
 
 NO_TEXT, PLAIN, NO_PEOPLE, MONOLINE = map(Wish.parse, ("text=n", "ground=plain", "people!=some", "evenness=even"))
+OUTLINED = Wish.parse("outlines=y")
 FIGURE = re.compile(r"\d ?(?:px|pixel|pt|dp|mm|cm|%|°)", re.I)
 
 
@@ -65,6 +66,7 @@ def asking(rule: Rule, meaning: Meaning, *, thing: bool) -> Rule:
         measure = colors_in_words(rule.subject)
     if MONOLINE in wishes and (width := pixels_in(rule.text)):
         measure = StrokeWidth(pixels=width)
+        wishes += [OUTLINED] * (has("outline", rule.subject) and not banned and OUTLINED not in wishes)
     rest = _rest(rule, meaning, wishes, measure, thing)
     if banned and rest == "look":
         wishes = []  # "Never pop art" bans neither strong colours nor outlines.

@@ -16,6 +16,7 @@ NAME, PHRASE = 4, 8  # The most words in the name of a thing that is a gate, and
 def credible(meaning: Meaning, clause: Clause, subject: str) -> Meaning:
     """The meaning less what the prose only brushes. That is left to the eye."""
     wishes, rest = meaning.wishes, meaning.rest
+    colors = meaning.colors and not rambles(clause)
     if _is_prose(clause):
         wishes = tuple(
             wish for wish in wishes if meaning.odds[str(wish)] > LIKELY * (len(clause.sentence.split()) > SHORT)
@@ -28,7 +29,7 @@ def credible(meaning: Meaning, clause: Clause, subject: str) -> Meaning:
         wishes = tuple(wish for wish in wishes if meaning.odds[str(wish)] > LIKELY)
         rest = "eye" if rest == "look" and meaning.odds.get("look", SURE) < SURE else rest
     rest = "eye" if rest == "look" and FIGURE.search(subject) else rest
-    return meaning.model_copy(update={"wishes": wishes, "rest": rest})
+    return meaning.model_copy(update={"wishes": wishes, "rest": rest, "colors": colors})
 
 
 def gated(rule: Rule, clause: Clause) -> Rule:
@@ -38,6 +39,11 @@ def gated(rule: Rule, clause: Clause) -> Rule:
     loose = loose or implied or rule.exception is not None
     firm = isinstance(rule.measure, Dimensions) or not (has("hedged", clause.sentence) or (loose and _is_prose(clause)))
     return rule if firm else rule.model_copy(update={"required": False})
+
+
+def rambles(clause: Clause) -> bool:
+    """Whether it is a long sentence among talk, which may name colours without asking for them."""
+    return clause.among_talk and len(clause.sentence.split()) > 2 * PHRASE
 
 
 def _is_prose(clause: Clause) -> bool:

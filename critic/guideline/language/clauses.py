@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from critic.guideline.documents.passages import Passage
@@ -12,7 +13,7 @@ from critic.guideline.language.negation import OPENING, governing_stance, mended
 from critic.guideline.language.spans import is_joint, whole
 from critic.guideline.language.subjects import DESCRIPTION, are_qualities
 from critic.guideline.stance import Stance, negates
-from critic.guideline.vocabulary import has, only, pattern, starts
+from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts
 
 STANCES: dict[str, Stance] = {"must": "must", "avoid": "avoid", "ban": "avoid", "allowed": "allowed"}
 SEAMS = (r"[;—(]|\s[–-]\s|:\s|\.\s", r",|\)", r"\s(?=<joint|contrast>)")  # The strongest first.
@@ -46,7 +47,12 @@ class Clause:
         return passage.listed and not (passage.loose or passage.title) and len(passage.text.split()) <= SHORT
 
 
-def clauses_of(passage: Passage, marked: Marked, *, first: bool) -> Iterator[Clause]:
+@lru_cache(maxsize=REMEMBERED)
+def clauses_of(passage: Passage, marked: Marked, *, first: bool) -> tuple[Clause, ...]:
+    return tuple(_clauses(passage, marked, first))
+
+
+def _clauses(passage: Passage, marked: Marked, first: bool) -> Iterator[Clause]:
     line, text, label = marked.sentence
     marks, length = _rule_marks(passage, marked, first=first)
     cuts = [0, *(_cut(text, before, after) for before, after in pairwise(marks)), length]

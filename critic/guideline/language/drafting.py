@@ -9,7 +9,7 @@ from critic.color.names import describe
 from critic.guideline.colors.swatches import TOKEN
 from critic.guideline.front_matter import Correction
 from critic.guideline.language.asking import as_measured, asking, meaning_of, words_of
-from critic.guideline.language.caution import credible, gated
+from critic.guideline.language.caution import credible, gated, rambles
 from critic.guideline.language.clauses import Clause, trim
 from critic.guideline.language.finding import doubt_of
 from critic.guideline.language.measuring import measure_of
@@ -50,6 +50,8 @@ def rule_of(statement: Statement) -> Rule:
     # The words around a size tell what it is the size of.
     size = None if statement.canvas else dimensions_in(clause.text)
     measure = size or measure_of(subject, avoid=False) or measure_of(f"{clause.text} {label}", avoid=False)
+    if isinstance(measure, Hues | Presence) and rambles(clause):
+        measure = None
     return draft(clause, kind, subject, size if isinstance(measure, Dimensions) else measure)
 
 

@@ -18,7 +18,7 @@ def merged(rules: Sequence[Rule], corrected: Collection[str]) -> list[Rule]:
     groups: list[list[Rule]] = []
     for rule in sorted(
         scored,
-        key=lambda rule: (-len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule), bool(rule.variants)),
+        key=lambda rule: (-len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule)),
     ):
         group = next((group for group in groups if _restates(rule, group[0])), None)
         if group and rule.id not in corrected:
@@ -68,7 +68,7 @@ def _contradicts(rule: Rule, other: Rule) -> bool:
 
 def _restates(rule: Rule, other: Rule) -> bool:
     same = all(getattr(rule, name) == getattr(other, name) for name in ("kind", "condition", "exception"))
-    if not same or other.variants not in ((), rule.variants) or (_is_gate(rule) and not _is_gate(other)):
+    if not same or other.variants != rule.variants or (_is_gate(rule) and not _is_gate(other)):
         return False
     if rule.measure and not any(rule.measure == measure_for(wish) for wish in rule.wishes):
         return rule.measure == other.measure and rule.wishes in ((), other.wishes)
