@@ -158,3 +158,8 @@ def test_a_white_ground_and_an_opacity_in_words_widen_the_palette():
     )
     palette = Guideline.parse(text).closed_palette
     assert (palette.swatches[-1].hex, [tint.name for tint in palette.tints]) == ("#FFFFFF", ["Plum"])
+
+
+def test_example_colours_are_no_closed_palette_where_there_is_no_official_one():
+    text = "## Colours\nThere is no official Acme palette.\n\n- Steel #AFAFB1\n- Paper #E4E4E4"
+    assert Guideline.parse(text).closed_palette is None

@@ -81,13 +81,18 @@ def is_closed(statements: list[Statement], palette: tuple[Swatch, ...], tokens: 
         each.closes_palette or has("closing", each.clause.text) for each in statements if each.seen or not each.colors
     ):
         return True
-    if any(has("open_palette", each.clause.sentence) and not frees_skin(each) for each in said):
+    if any(has("open_palette", each.clause.sentence) and not frees_skin(each) for each in statements if _counts(each)):
         return False
     words = " ".join(
         {text for each in said if each.wanted for text in (each.clause.text, *each.clause.passage.headings)}
     )
     photographic = len(pattern("<photography>").findall(words)) > len(pattern("<drawn>").findall(words))
     return len(palette) > 1 and not photographic and bool(tokens or any(each.lists_colors for each in said))
+
+
+def _counts(statement: Statement) -> bool:
+    """What is said of the palette counts even where it is no rule."""
+    return statement.seen or statement.clause.stance == "allowed" or has("palette_word", statement.clause.sentence)
 
 
 def frees_skin(statement: Statement) -> bool:
@@ -120,7 +125,7 @@ def _allows_tints(statement: Statement) -> bool:
     """In so many words, or as "Azure at 40% opacity" does."""
     if statement.clause.stance == "avoid":
         return False
-    if statement.colors and pattern(r"\b\d\d ?% <opacity>").search(statement.rest):
+    if (statement.colors or statement.under_colors) and pattern(r"\b\d\d ?% <opacity>").search(statement.rest):
         return True
     return (statement.seen or statement.clause.stance == "allowed") and has("tints", statement.rest)
 

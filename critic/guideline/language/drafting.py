@@ -20,7 +20,7 @@ from critic.guideline.measures import Absence, Dimensions, Hues, Measure, NoText
 from critic.guideline.rule import Kind, Rule
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.topics import known_topic, topic_of
-from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts
+from critic.guideline.vocabulary import REMEMBERED, ends, has, only, pattern, starts
 from critic.traits.wording import SURE
 
 MEASURED_TOPICS: dict[type, str] = {
@@ -91,7 +91,7 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
         return gated(as_measured(rule), clause)
     meaning = meaning_of(words_of(clause))
     named = clause.thing or (kind == "avoid" and clause.is_bullet and meaning.odds.get("thing", 0) > SURE)
-    thing = named and not starts("comparison", clause.text)
+    thing = named and not (starts("comparison", clause.text) or ends("topic.line|topic.shape|topic.texture", subject))
     if thing and starts("cast", subject) and not meaning.wishes:
         meaning = meaning.model_copy(update={"rest": "thing"})  # "No people in the rain"
     elif meaning.rest == "thing" and not thing and _is_about_looks(clause):

@@ -20,6 +20,9 @@ MUCH_TALK = 20  # Sentences.
 
 def clauses_in(passages: Sequence[Passage]) -> tuple[list[Clause], list[str]]:
     """Every clause, and warnings on lists whose side is a guess and on passages that the model did not read."""
+    if all(map(_only_gives_colors, passages)):  # Such a guideline needs no model, and no download.
+        plain = ((passage, Marked(each, 1, ())) for passage in passages for each in sentences_of(passage))
+        return [clause for passage, marked in plain for clause in clauses_of(passage, marked, first=True)], []
     chosen, warnings = worth_reading(passages)
     read = {passage: list(_answered(own)) for passage, own in zip(chosen, mark(chosen), strict=True)}
     read |= _read_again(read)
@@ -41,6 +44,14 @@ def doubt_of(clause: Clause) -> str | None:
     if clause.sureness < SURE:
         return f"Is this {'unwanted' if clause.stance == 'avoid' else 'wanted'}, as it was read?"
     return "Is this a rule for pictures?" if clause.chance < SURE else None
+
+
+def _only_gives_colors(passage: Passage) -> bool:
+    rest = passage.text
+    for mention in reversed(colors := find_colors(rest)):
+        rest = rest[: mention.start] + rest[mention.end :]
+    words = " ".join((rest, *passage.context))
+    return bool(colors) and only("exclusive|color_noun|hue|joint|article|order", words)
 
 
 def _read_again(read: dict[Passage, list[Marked]]) -> dict[Passage, list[Marked]]:

@@ -8,7 +8,7 @@ from critic.guideline.language.marking import UNWANTED, Mark
 from critic.guideline.stance import negates
 from critic.guideline.vocabulary import has, only, pattern, starts
 
-SMALL_WORDS = "article|preposition|joint|pronoun|verb|aside|negation"
+SMALL_WORDS = "article|preposition|joint|pronoun|verb|aside|negation|comparison"
 HANGING = r"(?:[ ,(]+(?:<joint>|(?:an?|the|of|that|which|with)\b))+\W*$"
 LONGEST_GAP = 30  # Characters between two parts of one description.
 
