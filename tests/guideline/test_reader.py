@@ -163,3 +163,10 @@ def test_a_white_ground_and_an_opacity_in_words_widen_the_palette():
 def test_example_colours_are_no_closed_palette_where_there_is_no_official_one():
     text = "## Colours\nThere is no official Acme palette.\n\n- Steel #AFAFB1\n- Paper #E4E4E4"
     assert Guideline.parse(text).closed_palette is None
+
+
+def test_a_lightness_is_no_share_and_a_ban_on_space_asks_for_none():
+    rules = scored(
+        "## Colours\n- Paper #E4E4E4 (lightness 91%)\n- Ink #222222\n## Style\n- Avoid excessive white space"
+    )
+    assert [rule.id for rule in rules if rule.measure] == ["palette"]

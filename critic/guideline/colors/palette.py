@@ -141,7 +141,7 @@ def shares(statement: Statement, palette: tuple[Swatch, ...]) -> Iterator[Share]
         yield Share(color=small, at_most=ACCENT, others=tuple(other for other in palette if other.hex != small.hex))
     text = pattern(r"(?:an?|one|ein|die) <fraction>|half(?= of| the)").sub(_as_percent, statement.rest)
     percents = list(PERCENT.finditer(text))
-    if not percents or not statement.seen or statement.clause.condition or has("tints|opacity", text):
+    if not percents or not statement.seen or statement.clause.condition or has("tints|opacity|channel", text):
         return
     colors = [use.swatch for use in statement.colors] or keys_in("hue", text)
     about_hues = only(f"hue|at_most|at_least|area|color_noun|negation|{FILLER}", PERCENT.sub("", text))

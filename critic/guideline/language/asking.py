@@ -107,6 +107,8 @@ def _of_the_picture(meaning: Meaning, rule: Rule) -> list[Wish]:
         wishes = [wish for wish in wishes if wish.trait != "medium"]  # "No people in illustrations"
     if NO_TEXT in wishes and _is_some_text(rule):
         wishes.remove(NO_TEXT)
+    if rule.kind == "avoid" and has("space", rule.subject) and not rule.subject.startswith("missing"):
+        wishes = [wish for wish in wishes if wish.trait != "space"]  # Only a wish for space can be measured.
     if rule.condition == "people appear":
         wishes = [wish for wish in wishes if wish != NO_PEOPLE.turned]
     of_a_part = rule.condition is not None and not rule.condition.startswith(("the picture is", "people "))

@@ -33,9 +33,11 @@ def credible(meaning: Meaning, clause: Clause, subject: str) -> Meaning:
 
 
 def gated(rule: Rule, clause: Clause) -> Rule:
-    """The rule without its gate, if it is hedged or only loosely worded."""
+    """The rule without its gate, if it is hedged or loosely worded. A ban that talk only implies is asked about."""
     loose = clause.chance < CERTAIN or (rule.rest == "thing" and len(rule.subject.split()) > NAME)
     implied = rule.kind == "avoid" and not (negates(clause.sentence) or governing_stance(clause.passage) == "avoid")
+    if implied and clause.among_talk and not rule.doubt:
+        rule = rule.model_copy(update={"doubt": "Is this unwanted, as it was read?"})
     loose = loose or implied or rule.exception is not None
     firm = isinstance(rule.measure, Dimensions) or not (has("hedged", clause.sentence) or (loose and _is_prose(clause)))
     return rule if firm else rule.model_copy(update={"required": False})

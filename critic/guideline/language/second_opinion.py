@@ -32,6 +32,9 @@ def _chance(clause: Clause, among_rules: bool) -> float:
     passage, chance = clause.passage, clause.chance
     if passage.heading and not passage.leads and clause.stance == "avoid" and not negates(clause.sentence):
         return min(chance, FAINT)  # A topic under a title that bans.
+    branding = clause.among_talk and clause.stance == "must" and has("branding", clause.sentence)
+    if branding and not has("imagery", " ".join((clause.sentence, *passage.headings))):
+        return min(chance, FAINT)
     if not (0 < chance < SURE) or find_colors(passage.text):
         return chance
     if not (clause.is_bullet and among_rules and passage.text.startswith(clause.sentence[:20])):
