@@ -170,3 +170,7 @@ def test_a_lightness_is_no_share_and_a_ban_on_space_asks_for_none():
         "## Colours\n- Paper #E4E4E4 (lightness 91%)\n- Ink #222222\n## Style\n- Avoid excessive white space"
     )
     assert [rule.id for rule in rules if rule.measure] == ["palette"]
+
+
+def test_an_unclear_tail_only_describes_the_trait_before_it():
+    assert {rule.trait for rule in scored("- Line art without fills")} == {"medium"}

@@ -9,7 +9,7 @@ from critic.color.notation import find_colors
 from critic.guideline.language.asking import meaning_of, whole_words, words_of
 from critic.guideline.language.clauses import LIKELY, POSSIBLE, SHORT, SURE, Clause, trim
 from critic.guideline.stance import negates
-from critic.guideline.vocabulary import has
+from critic.guideline.vocabulary import has, starts
 from critic.traits import wording
 
 FAINT = 0.02  # A chance.
@@ -52,6 +52,9 @@ def _read_whole(clauses: list[Clause]) -> list[Clause]:
         return clauses
     parts = [meaning_of(words_of(clause)) for clause in clauses]
     wishes, whole = {wish for part in parts for wish in part.wishes}, meaning_of(whole_words(first))
+    unclear_tail = len(clauses) == 2 and starts("contrast", clauses[1].text) and parts[1].sureness < 0
+    if unclear_tail and whole.wishes and whole.wishes == parts[0].wishes and not whole.rest:
+        return [first, replace(clauses[1], whole=True)]  # In "line art without fills", the tail only describes.
     if not _is_sure(whole):
         return clauses
     if any(wish.turned in wishes for wish in whole.wishes) and not (clauses[1:] and negates(first.sentence)):
