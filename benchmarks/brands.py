@@ -18,6 +18,7 @@ from critic.backend import Backend
 from critic.guideline import Guideline
 from critic.guideline.measures import Dimensions
 from critic.images import Picture
+from critic.watch import Watch
 from critic.workspace import Terms, Workspace
 from training.labels import shared_rows
 
@@ -84,7 +85,7 @@ def judging(workspace, guideline, folder, brands, pool):
     references = random.Random(0).sample(own, REFERENCES)
 
     def count(paths, references=(), passing=True):
-        standard = workspace.standard(Terms(guideline=guideline, references=references))
+        standard = critic.proved(workspace.standard(Terms(guideline=guideline, references=references)), Watch())
         return sum(critic.critique(Picture(path), standard).image_pass == passing for path in paths), len(paths)
 
     return {

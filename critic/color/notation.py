@@ -99,6 +99,13 @@ def find_colors(text: str, expected: bool = False) -> tuple[Mention, ...]:
     return tuple(sorted(found))
 
 
+def without_colors(text: str, expected: bool = False, sign: str = "") -> str:
+    """The text with `sign` in place of each colour value."""
+    for mention in reversed(find_colors(text, expected)):
+        text = text[: mention.start] + sign + text[mention.end :]
+    return text
+
+
 def _candidates(text: str, expected: bool) -> Iterator[Mention]:
     for match in COOLORS.finditer(text):
         for part in re.finditer(r"[0-9a-fA-F]{6}", match[1]):

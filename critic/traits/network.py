@@ -6,11 +6,12 @@ tunings share them.
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,8 @@ START, PADDING, END, UNKNOWN = range(4)  # The first rows of the table.
 MOST_AT_ONCE = 32
 
 Ids = tuple[int, ...]
+Text = TypeVar("Text")
+Answer = TypeVar("Answer")
 
 
 def prepare() -> Path:
@@ -40,7 +43,24 @@ def tokens_of(text: str) -> list[tuple[int, int]]:
 
 
 def ids_of(text: str, most: int) -> Ids:
-    return tuple(piece + 1 if piece else UNKNOWN for piece in _pieces().encode(text.encode(errors="replace"))[:most])
+    return tuple(id for id, _ in tokens_of(text)[:most])
+
+
+class Answers(Generic[Text, Answer]):
+    """Remembers what a network said of each text, and has it `read` the new ones together, one thread at a time."""
+
+    def __init__(self, read: Callable[[list[Text]], Iterable[tuple[Text, Answer]]], most: int) -> None:
+        self._read, self._most = read, most
+        self._known: dict[Text, Answer] = {}
+        self._turn = threading.Lock()
+
+    def to(self, texts: Sequence[Text]) -> list[Answer]:
+        with self._turn:
+            if len(self._known) > self._most:
+                self._known.clear()
+            if new := [text for text in texts if text not in self._known]:
+                self._known.update(self._read(new))
+            return [self._known[text] for text in texts]
 
 
 class Network:

@@ -1,7 +1,6 @@
 """What a rule's words ask for, by the sentence model as it was tuned to say so."""
 
-import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Literal, cast, get_args
@@ -10,7 +9,7 @@ from pydantic import Field
 
 from critic.records import Record
 from critic.traits.catalogue import Wish
-from critic.traits.network import END, START, Ids, Network, ids_of
+from critic.traits.network import END, START, Answers, Ids, Network, ids_of
 
 NETWORK = Path(__file__).with_name("wording.onnx")
 MOST_TOKENS, REMEMBERED = 64, 100_000
@@ -33,20 +32,17 @@ class Meaning(Record):
         return max(self.odds.values())
 
 
-_known: dict[Ids, Meaning] = {}
-_turn = threading.Lock()
+def _read(texts: list[Ids]) -> Iterator[tuple[Ids, Meaning]]:
+    for ids, odds in _network().run(texts):
+        yield ids, meaning_from(dict(zip(_network().labels, odds.tolist(), strict=True)))
+
+
+_meanings = Answers(_read, REMEMBERED)
 
 
 def understand(texts: Iterable[str]) -> list[Meaning]:
     """The meaning of each text. Many are read faster together than one by one."""
-    encoded = list(map(encode, texts))
-    with _turn:
-        if len(_known) > REMEMBERED:
-            _known.clear()
-        if new := [ids for ids in encoded if ids not in _known]:
-            for ids, odds in _network().run(new):
-                _known[ids] = meaning_from(dict(zip(_network().labels, odds.tolist(), strict=True)))
-        return [_known[ids] for ids in encoded]
+    return _meanings.to(list(map(encode, texts)))
 
 
 def encode(text: str) -> Ids:

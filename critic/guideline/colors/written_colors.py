@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
-from critic.color.notation import Mention, Notation, find_colors
+from critic.color.notation import Mention, Notation, find_colors, without_colors
 from critic.guideline.documents.passages import Passage
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.vocabulary import has, only, pattern
@@ -98,10 +98,9 @@ def _is_one_color(text: str) -> bool:
 def _bare_value(passage: Passage) -> str:
     if len(passage.text) > 200 or not only("notation", passage.label):
         return ""
-    text = rest = f"{passage.label} {passage.text}".strip()
-    for mention in reversed(found := find_colors(text, about_color(passage))):
-        rest = rest[: mention.start] + rest[mention.end :]
-    return text if found and only("notation", rest) else ""
+    text = f"{passage.label} {passage.text}".strip()
+    rest = without_colors(text, about_color(passage))
+    return text if rest != text and only("notation", rest) else ""
 
 
 def _is_name(text: str) -> bool:

@@ -18,15 +18,13 @@ def credible(meaning: Meaning, clause: Clause, subject: str) -> Meaning:
     wishes, rest = meaning.wishes, meaning.rest
     colors = meaning.colors and not rambles(clause)
     if _is_prose(clause):
-        wishes = tuple(
-            wish for wish in wishes if meaning.odds[str(wish)] > LIKELY * (len(clause.sentence.split()) > SHORT)
-        )
+        enough = LIKELY if clause.among_talk or len(clause.sentence.split()) > SHORT else 0
+        wishes = tuple(wish for wish in wishes if meaning.odds[str(wish)] > enough)
         shows_people = has("cast|topic.characters", subject)  # "We are a friendly team" shows none.
         wishes = tuple(wish for wish in wishes if wish.trait != "people" or shows_people)
         mentioned = rest == "thing" and clause.stance == "must" and not has("presence|always", clause.sentence)
         rest = "eye" if mentioned or (rest in ("thing", "look") and len(subject.split()) > PHRASE) else rest
     if clause.among_talk:
-        wishes = tuple(wish for wish in wishes if meaning.odds[str(wish)] > LIKELY)
         rest = "eye" if rest == "look" and meaning.odds.get("look", SURE) < SURE else rest
     rest = "eye" if rest == "look" and FIGURE.search(subject) else rest
     return meaning.model_copy(update={"wishes": wishes, "rest": rest, "colors": colors})

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
-from critic.color.notation import find_colors
+from critic.color.notation import find_colors, without_colors
 from critic.guideline.documents.passages import Passage
 from critic.guideline.language.chapters import worth_reading
 from critic.guideline.language.clauses import LIKELY, POSSIBLE, SURE, Clause, clauses_of
@@ -47,11 +47,8 @@ def doubt_of(clause: Clause) -> str | None:
 
 
 def _only_gives_colors(passage: Passage) -> bool:
-    rest = passage.text
-    for mention in reversed(colors := find_colors(rest)):
-        rest = rest[: mention.start] + rest[mention.end :]
-    words = " ".join((rest, *passage.context))
-    return bool(colors) and only("exclusive|color_noun|hue|joint|article|order", words)
+    words = " ".join((without_colors(passage.text), *passage.context))
+    return bool(find_colors(passage.text)) and only("exclusive|color_noun|hue|joint|article|order", words)
 
 
 def _read_again(read: dict[Passage, list[Marked]]) -> dict[Passage, list[Marked]]:

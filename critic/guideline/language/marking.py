@@ -1,8 +1,7 @@
 """The trained reader: which sentences state a rule, and which of their words are wanted, unwanted or a condition."""
 
 import re
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 
 from critic.guideline.documents.passages import Passage
 from critic.guideline.language.sentences import Sentence, Window, Word, windows_of
-from critic.traits.network import Network
+from critic.traits.network import Answers, Network
 
 NETWORK = Path(__file__).with_name("reading.onnx")
 # A ban is on a thing that is there or not. A noun is what the marks after it are said of.
@@ -42,20 +41,20 @@ class Marked(NamedTuple):
     marks: tuple[Mark, ...]  # What it says, if it does.
 
 
-_known: dict[Window, list[Marked]] = {}
-_turn = threading.Lock()
+def _read(windows: list[Window]) -> Iterator[tuple[Window, list[Marked]]]:
+    odds = dict(_network().run([window.ids for window in windows]))
+    for window in windows:
+        yield window, [marked(sentence, words, odds[window.ids]) for sentence, words in window.sentences]
+
+
+_marks = Answers(_read, REMEMBERED)
 
 
 def mark(passages: Iterable[Passage]) -> list[list[Marked]]:
     """The sentences of each passage. Only those that changed since the last call go through the model."""
     windows = [windows_of(passage) for passage in passages]
-    with _turn:
-        if len(_known) > REMEMBERED:
-            _known.clear()
-        if new := [window for own in windows for window in own if window not in _known]:
-            odds = dict(_network().run([window.ids for window in new]))
-            _known.update({w: [marked(s, words, odds[w.ids]) for s, words in w.sentences] for w in new})
-        return [[sentence for window in own for sentence in _known[window]] for own in windows]
+    answers = iter(_marks.to([window for own in windows for window in own]))
+    return [[sentence for _ in own for sentence in next(answers)] for own in windows]
 
 
 @cache

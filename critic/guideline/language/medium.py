@@ -40,12 +40,11 @@ def _of_variant(variant: Variant, wish: Wish, rules: Sequence[Rule], painted: bo
 
 def _implied(statements: Sequence[Statement], rules: Sequence[Rule], painted: bool) -> list[Rule]:
     checked = {rule.line for rule in rules if rule.wishes or rule.measure}
-    evidence = (
-        _named([each.clause for each in statements if each.seen], checked),
-        _by_traits(rules),
-        _named([each.clause for each in statements if each.clause.chance], checked),  # All that the model read.
-    )
-    votes, lines = next((found for found in evidence if found[0].total() >= ENOUGH), evidence[0])
+    votes, lines = _named([each.clause for each in statements if each.seen], checked)
+    if votes.total() < ENOUGH:
+        votes, lines = _by_traits(rules)
+    if votes.total() < ENOUGH:  # All that the model read.
+        votes, lines = _named([each.clause for each in statements if each.clause.chance], checked)
     drawn = votes["drawn"] + votes["icon"]
     if votes.total() < ENOUGH or max(drawn, votes["photo"]) < DOMINANT * votes.total():
         return []

@@ -2,7 +2,7 @@
 
 import re
 
-from critic.color.notation import find_colors
+from critic.color.notation import without_colors
 from critic.guideline.topics import known_topic
 from critic.guideline.vocabulary import ends, has, only, pattern, starts
 
@@ -26,8 +26,7 @@ THINGS = ("characters", "icons", "infographics", "background")
 
 def core_of(words: str) -> str:
     """The words less their colour values and markup."""
-    for mention in reversed(find_colors(words)):
-        words = f"{words[: mention.start]}\0{words[mention.end :]}"
+    words = without_colors(words, sign="\0")
     words = " ".join(pattern(NOISE).sub(" ", re.sub(r"(?<=\d) ?\* ?(?=\d)", "×", words)).split())
     for old, new in REWORDINGS:
         words = pattern(old).sub(new, words)
