@@ -18,8 +18,10 @@ from critic.backend import Backend
 from critic.guideline import Guideline
 from critic.guideline.measures import Dimensions
 from critic.images import Picture
+from critic.jobs import Request, prepare
+from critic.jobs.setup import critic_of
 from critic.watch import Watch
-from critic.workspace import Terms, Workspace
+from critic.workspace import Workspace
 from training.labels import shared_rows
 
 OTHER_MEDIA = {
@@ -73,7 +75,7 @@ def is_size(rule):
 
 def judging(workspace, guideline, folder, brands, pool):
     """The pictures were rescaled, so the size rule is left out."""
-    critic, kind = workspace.critic(Backend(name="local")), brands[folder]["kind"]
+    critic, kind = critic_of(workspace, Backend(name="local")), brands[folder]["kind"]
     guideline = guideline.model_copy(update={"rules": tuple(r for r in guideline.rules if not is_size(r))})
     own, rejected = (sorted(folder.glob(f"{side}/*")) for side in ("approved", "rejected"))
     media, foreign = OTHER_MEDIA.get(kind, OTHER_MEDIA["drawn"]), []
@@ -85,7 +87,9 @@ def judging(workspace, guideline, folder, brands, pool):
     references = random.Random(0).sample(own, REFERENCES)
 
     def count(paths, references=(), passing=True):
-        standard = critic.proved(workspace.standard(Terms(guideline=guideline, references=references)), Watch())
+        standard = critic.proved(
+            prepare(workspace, Request(guideline=guideline, references=references)).standard, Watch()
+        )
         return sum(critic.critique(Picture(path), standard).image_pass == passing for path in paths), len(paths)
 
     return {

@@ -12,13 +12,14 @@ import time
 import zipfile
 from pathlib import Path
 
+from critic.workspace.desk.editor import Editor
+
 from critic import api
 from critic.backend import Backend
 from critic.images import Picture
 from critic.refine import Job
 from critic.watch import Watch
 from critic.workspace import Order, Runner, Terms, Workspace
-from critic.workspace.desk.editor import Editor
 
 NEVER_MET = "- Transparent background\n"
 QUICK = {"generator": "sketch", "judge": "measured", "size": "96x96", "attempts": 3, "candidates": 2}
@@ -58,7 +59,7 @@ def check(folder, reported):
     for id in {id for id, _ in reported}:
         if not workspace.runs.get(id).stopped:
             assert [attempt.number for attempt in api.resume(id, workspace=workspace.folder).attempts] == [1, 2, 3]
-    if (saved := workspace.shelf.own("guideline", "flat-icons")).exists():
+    if (saved := workspace.catalog.own("guideline", "flat-icons")).exists():
         assert saved.read_text() == text(saved.read_text().split()[2])
     if (folder / "out.zip").exists():
         assert zipfile.ZipFile(folder / "out.zip").testzip() is None

@@ -35,11 +35,11 @@ from critic.critique import Critic, Critique, Standard
 from critic.files import write_whole
 from critic.generators.diffusion import DiffusionGenerator
 from critic.generators.diffusion.presets import recipe_for
-from critic.generators.protocol import Draft, Request
+from critic.generators.protocol import Draft, DrawRequest
 from critic.guideline import Guideline
 from critic.images import Picture, encode
 from critic.refine.candidates import Round
-from critic.refine.job import Attempt
+from critic.refine.records import Attempt
 from critic.rubric import Rubric
 from critic.watch import Watch
 
@@ -61,7 +61,7 @@ WAYS = {
     "ours": "Ours",
     "half": "Ours with drafts at half the steps",
 }
-Draw = Callable[[Request], Iterator[Draft]]
+Draw = Callable[[DrawRequest], Iterator[Draft]]
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def stock(setting: Setting, default_precision: bool) -> tuple[Draw, str]:
     pipeline.set_progress_bar_config(disable=True)
     options = recipe_for(setting.model, folder).options | {"width": setting.side, "height": setting.side}
 
-    def draw(request: Request) -> Iterator[Draft]:
+    def draw(request: DrawRequest) -> Iterator[Draft]:
         noise = [torch.Generator().manual_seed(seed) for seed in request.seeds]
         images = pipeline(prompt=request.prompt, generator=noise, num_images_per_prompt=len(noise), **options).images
         return map(Draft, request.seeds, images)
@@ -137,8 +137,8 @@ def measure(way: str, setting: Setting, started: float) -> Timing:
             raise SystemExit(fault)
         return time.perf_counter() - start
 
-    def request(take: int) -> Request:
-        return Request(BRIEF, f"{BRIEF}, take {take}", tuple(range(4 * take, 4 * take + 4)), size)
+    def request(take: int) -> DrawRequest:
+        return DrawRequest(BRIEF, f"{BRIEF}, take {take}", tuple(range(4 * take, 4 * take + 4)), size)
 
     judged, alone = [], []
     for take in range(setting.rounds):

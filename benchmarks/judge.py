@@ -19,6 +19,7 @@ from critic import Guideline, Rubric
 from critic.backend import Backend
 from critic.critique import Standard
 from critic.images import Picture
+from critic.jobs.setup import critic_of
 from critic.judges.references import References
 from critic.workspace import Workspace
 
@@ -127,7 +128,7 @@ def main():
     backend = Backend(name=options.judge, model=options.judge_model, base_url=options.judge_base_url)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         workspace = Workspace(options.workspace or Path(folder, "quality"))
-        critic = workspace.critic(backend)
+        critic = critic_of(workspace, backend)
         parts = {
             "rules": lambda: traits.rules(critic, options.data),
             "traits": lambda: traits.each_trait(critic, options.data, options.pictures),

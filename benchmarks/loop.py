@@ -33,7 +33,7 @@ def timed(brief, guideline, workspace, **options):
     run = critic.run(brief, guideline, pass_mark=4, workspace=workspace, **options)
     if run.error:
         raise SystemExit(run.error)
-    return run.passed, len(Workspace(workspace).runs.candidates(run.id)), time.perf_counter() - started
+    return run.passed, len(Workspace(workspace).runs.candidates(run.id, drafts=True)), time.perf_counter() - started
 
 
 def blind(brief, guideline, workspace, seconds, candidates, seed, **options):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import critic
 from benchmarks.loop import BRIEFS
-from critic.generators.protocol import Request
+from critic.generators.protocol import DrawRequest
 from critic.generators.sketch import SketchGenerator
 from critic.watch import Watch
 from tests.loopback import Loopback
@@ -56,9 +56,9 @@ def audit(folder):
     for index in range(3000):
         brief = BRIEFS[index % len(BRIEFS)]
         (place := folder / "images" / f"{index // 300}").mkdir(parents=True, exist_ok=True)
-        next(SketchGenerator().draw(Request(brief, brief, (index,), (512, 512)), Watch())).image.convert("RGB").save(
-            place / f"{index}.jpg"
-        )
+        next(SketchGenerator().draw(DrawRequest(brief, brief, (index,), (512, 512)), Watch())).image.convert(
+            "RGB"
+        ).save(place / f"{index}.jpg")
     for count, images in (300, folder / "images" / "0"), (3000, folder / "images"):
         arguments = "check", images, "-g", guideline, "--json", "--workspace", folder / f"workspace-{count}"
         (first, memory), (again, _) = command(*arguments), command(*arguments)

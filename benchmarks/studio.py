@@ -20,8 +20,8 @@ from statistics import median
 
 import critic
 from benchmarks.features import make_inputs
+from critic.studio.settings import Settings
 from critic.workspace import Run, Workspace
-from critic.workspace.desk import Settings
 from tests.browsing import Window, chromium
 
 SIZES = (100, 10_000)
@@ -57,12 +57,12 @@ def fill(workspace: Workspace, count: int) -> None:
     """A few real runs, stored over and over under other briefs."""
     options = {"generator": "sketch", "judge": "measured", "workspace": workspace.folder, "attempts": 1}
     real = [critic.run(f"a {thing}", "flat-icons", seed=1, **options) for thing in THINGS]
-    order, standard = workspace.runs.order(real[0].id), workspace.runs.standard(real[0].id)
+    order, standard = workspace.runs.request(real[0].id), workspace.runs.standard(real[0].id)
     workspace.database.query("PRAGMA synchronous = OFF")
     for number in range(count - len(real)):
         model = real[number % len(real)]
         run = Run(id=f"copy-{number}", brief=f"{model.brief} no{number}x", guideline="flat-icons", stopped="passed")
-        workspace.runs.begin(run, order, standard)
+        workspace.runs.begin(run, order, standard, listed=True)
         workspace.runs.note(run.id, model.attempts[0], standard)
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from critic.api import agreement, batch, brand, check, export, override, regrade, resume, rules, run
+    from critic.api import agreement, batch, brand, check, export, override, purge, regrade, resume, rules, run
     from critic.critique import Critique
     from critic.errors import CriticError
     from critic.guideline import Guideline
@@ -24,6 +24,7 @@ __all__ = [
     "check",
     "export",
     "override",
+    "purge",
     "register_aggregator",
     "regrade",
     "resume",

@@ -1,59 +1,79 @@
 """The Python API. Each command is one of these functions."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import copy
 from pathlib import Path
-from typing import Unpack
+from typing import Any, TypedDict, TypeVar, Unpack
 
+from critic.backend import Backend
 from critic.critique import Critique, Override
 from critic.critique.agreement import Agreement
-from critic.critique.proofreading import proofread
-from critic.critique.standard import clean_brief
-from critic.errors import InputError
-from critic.files import write_whole
 from critic.guideline import Guideline
-from critic.images import Picture, encode
-from critic.judges.openai import OpenAIJudge
-from critic.options import File, GuidelineSource, JudgeChoice, Judging, Making, Options, RubricSource
+from critic.guideline.measures import Size
+from critic.images import Picture
+from critic.jobs import Job, Request, Setup, exporting, prepare, runs, tools
+from critic.jobs.agreement import apply_fit, compare_with, read_ratings
+from critic.jobs.audit import Checker, gather
+from critic.jobs.batch import Batch
+from critic.jobs.brands.importing import Importer
+from critic.jobs.brands.proving import prove
+from critic.jobs.brands.report import Brand
+from critic.jobs.setup import critic_of
 from critic.records import valid
-from critic.refine import Job
-from critic.refine.job import FINISHED
+from critic.reports.export import Contents, Export
+from critic.rubric import Rubric
 from critic.watch import Watch
-from critic.workspace import Run, Runner, Workspace, cluster
-from critic.workspace import export as exporting
-from critic.workspace.audit import Audit, gather
-from critic.workspace.batch import Batch
-from critic.workspace.brands.importing import Importer
-from critic.workspace.brands.proving import Proving
-from critic.workspace.brands.report import Brand
-from critic.workspace.ratings import Comparison, read_ratings
+from critic.workspace import Run, Workspace
+from critic.workspace.catalog import Catalog
+from critic.workspace.purging import Waste
 
-IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
+T = TypeVar("T")
+File = str | Path
+GuidelineSource = File | Guideline | None
+RubricSource = File | Rubric | None
+
+
+class Common(TypedDict, total=False):
+    workspace: File | None
+    watch: Watch | None
+    yes: bool | Callable[[str], bool]  # Agrees to a large download or to paid work, or is asked.
+
+
+class JudgeChoice(Common, total=False):
+    judge: str | None
+    judge_model: str | None
+    judge_base_url: str | None
+
+
+class Judging(JudgeChoice, total=False):
+    pass_mark: int | None
+    variant: str | None
+    references: Sequence[File] | None
+
+
+class Making(Judging, total=False):
+    attempts: int | None
+    candidates: int | None
+    seed: int | None
+    size: Size | str | None
+    budget: float | None
+    seconds: float | None
+    generator: str | None
+    model: str | None
+    base_url: str | None
+    lora: str | None
 
 
 def run(brief: str, guideline: GuidelineSource = None, rubric: RubricSource = None, **options: Unpack[Making]) -> Run:
     """Generate, critique and repair until an image passes or a limit is reached."""
-    given = Options(options, Making)
-    return given.downloading(lambda: Runner(given.workspace, given.watch).start(given.order(brief, guideline, rubric)))
+    request = request_from(options, Making, brief=brief, guideline=guideline, rubric=rubric)
+    return _perform(runs.start(_workspace(options), request), options)
 
 
-def resume(
-    id: str,
-    *,
-    note: str = "",
-    start: int | None = None,
-    attempts: int | None = None,
-    budget: float | None = None,
-    workspace: File | None = None,
-    watch: Watch | None = None,
-) -> Run:
-    """Finish a run that was cut short, or give a finished one more attempts, with a note on what to change."""
-    given = Options({"attempts": attempts, "budget": budget, "workspace": workspace, "watch": watch}, Making)
-    before, order = given.workspace.runs.get(id), given.workspace.runs.order(id)
-    if note or start or before.stopped in FINISHED:
-        job = order.job.continued(before.attempts, note=note, start=start, **given.limits())
-    else:
-        job = valid(Job, **order.job.model_dump() | given.limits())
-    return Runner(given.workspace, given.watch).resume(id, order.model_copy(update={"job": job}))
+def resume(id: str, *, note: str = "", start: int | None = None, **options: Unpack[Making]) -> Run:
+    """Finish a run that was cut short, or give a finished one more attempts. What is not given stays as it was."""
+    changes = _fields(options, Making)
+    return _perform(runs.resume(_workspace(options), id, note=note or None, start=start, **changes), options)
 
 
 def check(
@@ -62,27 +82,27 @@ def check(
     rubric: RubricSource = None,
     *,
     brief: str = "",
+    export: File | None = None,
     ray: str | None = None,
     **options: Unpack[Judging],
 ) -> list[Critique]:
-    """A critique of each image, given as files, folders or sheets with the columns `image` and `brief`."""
-    given = Options(options, Judging)
+    """A critique of each image, given as files, folders or sheets. `export` names a zip for those that pass."""
     items = gather([images] if isinstance(images, File) else images, brief or "")
-
-    def work() -> list[Critique]:
-        terms = given.terms(guideline, rubric)
-        audit = Audit.of(given.workspace, items, terms)
-        given.confirm_cost(audit.worst_cost(), len(items), "images")
-        return audit.run(given.watch, cluster.auditing(ray, terms.judge) if ray else None)
-
-    return given.downloading(work)
+    if export:
+        exporting.check_name(Path(export))
+    checker = Checker(setup := _prepare(options, guideline, rubric), items)
+    critiques = _perform(checker.check(ray), options)
+    if export:
+        ids = [id for id, critique in zip(checker.run_ids, critiques, strict=True) if not critique.error]
+        firsts = {setup.workspace.library.of_run(id)[1].id for id in ids}
+        _perform(exporting.export(setup.workspace, ids, Path(export), Contents(format=None), firsts), options)
+    return critiques
 
 
 def rules(guideline: GuidelineSource, **options: Unpack[Judging]) -> Guideline:
     """The guideline as it is read. With the `openai` judge, that model checks the reading."""
-    given = Options(options, Judging)
-    read, judge = given.shelf.guideline(guideline), given.terms(None, None).judge
-    return proofread(read, OpenAIJudge(judge), given.watch) if judge.name == "openai" else read
+    judge, read = request_from(options, Judging).judge, Catalog.at(options.get("workspace")).guideline(guideline)
+    return _perform(tools.proofread(_workspace(options), read, judge), options) if judge.name == "openai" else read
 
 
 def brand(
@@ -94,20 +114,13 @@ def brand(
     **options: Unpack[JudgeChoice],
 ) -> Brand:
     """Import a guide with its pictures, or write a guideline from pictures alone, and prove its checklist on them."""
-    given = Options(options, JudgeChoice)
-    sources = [Path(guide) if Path(guide).is_dir() else given.shelf.guideline_path(guide)] if guide else []
-    ours, others = ([Path(p) for p in ([side] if isinstance(side, File) else side)] for side in (approved, rejected))
-
-    def work() -> Brand:
-        critic = given.workspace.critic(given.terms(None, None).judge)
-        imported = Importer(given.workspace, critic, given.watch).run(sources, name or "", ours, others)
-        path = given.workspace.shelf.find("guideline", imported.name)
-        standard = given.workspace.standard(given.terms(path, None))
-        proving, pictures = Proving(standard, critic), standard.references
-        given.confirm_cost(proving.worst_cost(), len(pictures.approved + pictures.rejected), "pictures")
-        return Brand(standard.guideline, path, imported.offers, proving.run(given.watch), imported.notes)
-
-    return given.downloading(work)
+    request, workspace = request_from(options, JudgeChoice), _workspace(options)
+    sources = [Path(guide) if Path(guide).is_dir() else workspace.catalog.guideline_path(guide)] if guide else []
+    sides = ([Path(path) for path in ([side] if isinstance(side, File) else side)] for side in (approved, rejected))
+    importer = Importer(workspace, critic_of(workspace, request.judge), _watch(options))
+    imported = importer.run(sources, name or "", *sides)
+    setup = prepare(workspace, request.replace(guideline=(path := workspace.catalog.find("guideline", imported.name))))
+    return Brand(setup.standard.guideline, path, imported.offers, _perform(prove(setup), options), imported.notes)
 
 
 def batch(
@@ -121,47 +134,33 @@ def batch(
     **options: Unpack[Making],
 ) -> list[Run]:
     """A run for each brief of a CSV or Excel sheet. Called again, it does only what is still to do."""
-    given = Options(options, Making)
-
-    def work() -> list[Run]:
-        plan = Batch(given.workspace, Path(sheet), given.order(Path(sheet).name, guideline, rubric))
-        rows = plan.due(trial=trial, redo=redo)
-        given.confirm_cost(plan.worst_cost(rows), len(rows), "briefs")
-        runs = plan.run(rows, given.watch, *(cluster.performing(ray) if ray else ()))
-        return [run for run in runs if run.stopped] if trial else runs
-
-    return given.downloading(work)
+    plan = Batch(_workspace(options), Path(sheet), request_from(options, Making, guideline=guideline, rubric=rubric))
+    made = _perform(plan.job(plan.due(trial=trial, redo=redo), ray), options)
+    return [run for run in made if run.stopped] if trial else made
 
 
 def export(
-    runs: str | Run | Iterable[str | Run], to: File, *, format: str = "png", workspace: File | None = None
-) -> list[Run]:
-    """Write a zip of the runs' passing images and critique logs. Gives the runs as the log tells them."""
+    runs: str | Run | Iterable[str | Run],
+    to: File,
+    *,
+    format: str = "png",
+    rejects: bool = True,
+    prompts: bool = True,
+    costs: bool = True,
+    **options: Unpack[Common],
+) -> Export:
+    """Write a zip of the runs' images that pass now. Gives the runs as its log tells them, and what is `left_out`."""
     ids = [run.id if isinstance(run, Run) else run for run in ([runs] if isinstance(runs, str | Run) else runs)]
-    return exporting.export(Workspace(workspace), ids, Path(to), format)
+    contents = Contents(format=format, rejects=rejects, prompts=prompts, costs=costs, **_fields(options, Common))
+    return _perform(exporting.export(_workspace(options), ids, Path(to), contents), options)
 
 
 def regrade(
     image: File, guideline: GuidelineSource, to: File, *, variant: str | None = None, workspace: File | None = None
 ) -> Critique:
     """Move an image onto the palette of the variant that fits it, and give the measurements of the result."""
-    from critic.color.regrade import regrade as onto
-
-    given = Options({"judge": "measured", "variant": variant, "workspace": workspace}, Judging)
-    terms, source, target = given.terms(guideline, None), Picture(image), Path(to)
-    standard, critic = given.workspace.standard(terms), given.workspace.critic(terms.judge)
-    if len(standard.choices) > 1:
-        standard = standard.keeping(critic.critique(source, standard).variant)
-    if not (swatches := standard.in_force.palette):
-        raise InputError(f"The guideline {standard.guideline.name} has no palette to regrade onto.")
-    if not (format := IMAGE_FORMATS.get(target.suffix.lower())):
-        raise InputError(f"The name {target.name} must end in {', '.join(IMAGE_FORMATS)}.")
-    if target.resolve() == source.path.resolve():
-        raise InputError(f"Regrading would overwrite the original {target.name}. Give another name.")
-    closed = standard.in_force.closed_palette
-    pixels = onto(source.image, closed.swatches, closed.tolerance) if closed else onto(source.image, swatches)
-    write_whole(target, encode(pixels, format, generated=source.generated))
-    return critic.critique(Picture(target), standard)
+    setup = _prepare({"judge": "measured", "variant": variant, "workspace": workspace}, guideline, None)
+    return tools.regrade(setup, Picture(image), Path(to))
 
 
 def agreement(
@@ -173,15 +172,9 @@ def agreement(
     **options: Unpack[Judging],
 ) -> Agreement:
     """Compare the critic with the ratings in a sheet, and keep fitted thresholds if they win."""
-    given, ratings = Options(options, Judging), read_ratings(Path(sheet))
-
-    def work() -> Agreement:
-        comparison = Comparison(given.workspace, ratings, given.terms(guideline, rubric))
-        given.confirm_cost(comparison.audit.worst_cost(), len(ratings), "images")
-        found = comparison.run(given.watch)
-        return comparison.apply(found) if apply else found
-
-    return given.downloading(work)
+    ratings, setup = read_ratings(Path(sheet)), _prepare(options, guideline, rubric)
+    found = _perform(compare_with(setup, ratings), options)
+    return apply_fit(setup, found) if apply else found
 
 
 def override(
@@ -197,12 +190,49 @@ def override(
     **options: Unpack[Judging],
 ) -> Critique:
     """Have the last word on a criterion or on the score. It holds for this image under this guideline."""
-    given, picture, brief = Options(options, Judging), Picture(image), clean_brief(brief or "")
-    word = valid(Override, criterion=criterion, status=status, score=score, note=note, brief=brief)
-    terms = given.terms(guideline, rubric)
-    standard, critic = given.workspace.standard(terms), given.workspace.critic(terms.judge)
-    ids = dict.fromkeys(check.id for each in standard.choices for check in each.checks(brief)) if criterion else {}
-    if criterion and criterion not in ids:
-        raise InputError(f"There is no criterion {criterion!r}. The ids are {', '.join(ids)}.")
-    given.workspace.override(picture, standard.guideline.name, word)
-    return critic.critique(picture, standard, brief, given.watch)
+    word = valid(Override, criterion=criterion, status=status, score=score, note=note, brief=brief or "")
+    return _perform(tools.override(_prepare(options, guideline, rubric), Picture(image), word), options)
+
+
+def purge(**options: Unpack[Common]) -> Waste:
+    """Remove the deleted images and the unused drafts for good. The question that needs a `yes` gives their size."""
+    _fields(options, Common)
+    return _perform(exporting.purge(_workspace(options)), options)
+
+
+def request_from(options: Mapping[str, Any], known: type, **fields: Any) -> Request:
+    return Request().changed(**_fields(options, known), **fields)
+
+
+def _fields(options: Mapping[str, Any], known: type) -> dict[str, Any]:
+    """The fields of a `Request` that these keyword options give."""
+    if unknown := options.keys() - known.__annotations__.keys():
+        raise TypeError(f"Unknown option: {min(unknown)}")
+    fields = {name: value for name, value in options.items() if name in Request.model_fields}
+    judge = {name: options.get(f"judge_{name}") for name in ("model", "base_url")}
+    if options.get("judge") or any(judge.values()):
+        fields["judge"] = Backend(name=options.get("judge") or ("openai" if judge["base_url"] else "local"), **judge)
+    generator = {name: options.get(name) for name in ("model", "base_url", "lora")}
+    if options.get("generator") or any(generator.values()):
+        fields["generator"] = Backend(name=options.get("generator") or "auto", **generator)
+    return fields
+
+
+def _workspace(options: Mapping[str, Any]) -> Workspace:
+    return Workspace(options.get("workspace"))
+
+
+def _prepare(options: Mapping[str, Any], guideline: GuidelineSource, rubric: RubricSource) -> Setup:
+    return prepare(_workspace(options), request_from(options, Judging, guideline=guideline, rubric=rubric))
+
+
+def _watch(options: Mapping[str, Any]) -> Watch:
+    watch = copy(options.get("watch") or Watch())
+    if yes := options.get("yes"):
+        watch.ask = yes if callable(yes) else lambda _: True
+    return watch
+
+
+def _perform(job: Job[T], options: Mapping[str, Any]) -> T:
+    job.confirm(watch := _watch(options))
+    return job.run(watch)

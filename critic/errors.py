@@ -13,8 +13,12 @@ class UnavailableError(CriticError):
     """A model, a package, a key or credit cannot be had, so further work on this back end would fail too."""
 
 
+class BudgetError(UnavailableError):
+    """The next request could cost more than is left of what the user agreed to."""
+
+
 class ConsentError(CriticError):
-    """A large download waits for the user's yes."""
+    """The user has not agreed to paid work or to a large download."""
 
 
 class CancelledError(Exception):

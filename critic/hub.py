@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from huggingface_hub import errors
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, tqdm
 
-from critic.errors import ConsentError, UnavailableError
+from critic.errors import UnavailableError
 from critic.watch import Watch
 
 hf.constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -42,7 +42,7 @@ class _NoBar(tqdm):
         super().__init__(*args, **kwargs | {"disable": True})
 
 
-def fetch(model: str, watch: Watch, *, large_download: bool = False) -> Path:
+def fetch(model: str, watch: Watch) -> Path:
     """The folder that holds the model. The network is used only if a file is missing."""
     if folder := _at_hand(model):
         return folder
@@ -55,8 +55,8 @@ def fetch(model: str, watch: Watch, *, large_download: bool = False) -> Path:
         hf.snapshot_download(model, revision=REVISIONS.get(model), allow_patterns=first, tqdm_class=_NoBar)
         folder, missing = _snapshot(model)
         size = sum(missing.values())
-        if size > LARGE_DOWNLOAD and not large_download:
-            raise ConsentError(f"{model} is a download of {_amount(size)}, which needs your yes.")
+        if size > LARGE_DOWNLOAD:
+            watch.confirm(f"{model} is a download of {_amount(size)}.")
         _download(model, folder, missing, watch)
     except (OSError, httpx2.HTTPError, ValueError) as error:
         raise UnavailableError(f"Cannot download {model}: {_cause(error)}.") from error

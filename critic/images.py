@@ -86,7 +86,7 @@ class Picture:
     @property
     def generated(self) -> bool:
         """Whether the file is marked as made by AI."""
-        return b"digitalsourcetype/trainedAlgorithmicMedia" in read_bytes(self.path, MAX_FILE_MB)
+        return re.search(rb"[tT]rainedAlgorithmicMedia", read_bytes(self.path, MAX_FILE_MB)) is not None
 
     def flat(self, longest: int) -> Image.Image:
         """RGB for a model, on a ground that shows the image, and no larger than `longest` on a side."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -13,6 +13,10 @@ T = TypeVar("T")
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    def replace(self, **fields: Any) -> Self:
+        """A copy with these fields changed. They are not validated: a user's values go through `valid`."""
+        return self.model_copy(update=fields)
 
 
 def fingerprint(*parts: object) -> str:

@@ -9,10 +9,20 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from critic.studio.links import Links
 from critic.studio.server import serving
+from critic.studio.session import Session
+from critic.studio.settings import Settings
+from critic.studio.state import StudioState
 
 PATIENCE = 30_000  # Milliseconds. Only a failing test waits this long.
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+
+
+def session_on(workspace, **settings):
+    """A window of a studio that has just started, without a browser."""
+    Settings(generator="sketch", judge="measured").changed(workspace, **settings)
+    return Session(StudioState(workspace), Links(), workspace.folder.parent / "scratch")
 
 
 @contextmanager

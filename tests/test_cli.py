@@ -47,10 +47,9 @@ def test_a_brief_that_cannot_be_met_stops_at_the_limit(critic):
     status, run = critic("run", "a giraffe juggling in Venice", "-g", "flat-icons", "--generator", "sketch", *limits)
     assert (status, run["stopped"], len(run["attempts"])) == (1, "attempt_limit", 2)
     assert run["best"] in [attempt["critique"] for attempt in run["attempts"]]
-    assert critic("export", run["id"], "--to", "out.zip") == (
-        1,
-        {"to": str(Path("out.zip").absolute()), "images": [], "runs": [run["id"]]},
-    )
+    status, made = critic("export", run["id"], "--to", "out.zip")
+    assert sorted(each["attempt"] for each in made.pop("left_out")) == [1, 2]
+    assert (status, made) == (1, {"to": str(Path("out.zip").absolute()), "images": [], "runs": [run["id"]]})
 
 
 def test_an_audit_names_what_it_cannot_read_and_reports_by_rule(critic):

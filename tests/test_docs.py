@@ -23,8 +23,7 @@ def commands(code):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for module in "critic.options", "critic.workspace.store":
-        monkeypatch.setattr(f"{module}.default_folder", lambda: tmp_path / "work")
+    monkeypatch.setattr("critic.workspace.catalog.default_folder", lambda: tmp_path / "work")
     Path("brand.md").write_text(PALETTE)
     Path("labels.csv").write_text("image,rating\nphoto.jpg,1\nassets/a.png,5\nassets/b.png,4\n")
     for name, image in ("photo.jpg", disc(RED)), ("assets/a.png", disc()), ("assets/b.png", disc(size=(99, 99))):
@@ -42,7 +41,7 @@ def test_examples(page, tmp_path, monkeypatch):
                 Path("briefs.csv").write_text(code, "utf-8")
             case "json" | "toml":
                 Path(f"example.{language}").write_text(code, "utf-8")
-                assert Workspace().shelf.rubric(f"example.{language}") != Rubric()
+                assert Workspace().catalog.rubric(f"example.{language}") != Rubric()
             case "markdown":
                 assert Guideline.parse(code).pass_mark
             case _:

@@ -173,7 +173,7 @@ def test_a_large_download_waits_for_a_yes(server, monkeypatch):
     with pytest.raises(ConsentError, match="4 MB"):
         hub.fetch(MODEL, Watch())
     assert not weight_ranges(server)
-    assert contents(hub.fetch(MODEL, Watch(), large_download=True)) == NEEDED
+    assert contents(hub.fetch(MODEL, Watch(ask=lambda _: True))) == NEEDED
 
 
 def test_large_means_over_5_gb(server):

@@ -11,11 +11,11 @@ import uvicorn
 
 import critic
 from critic.backend import Backend
+from critic.jobs import Request
 from critic.service import build
-from critic.workspace import Terms
 from tests.fakes import PALETTE, saved
 
-MEASURED = Terms(judge=Backend(name="measured"))
+MEASURED = Request(judge=Backend(name="measured"))
 BRAND = {"goal_text": "Ads", "criteria": [{"id": "fun", "weight": 2}], "events": {"criteria": [{"id": "recovers"}]}}
 
 
@@ -43,7 +43,7 @@ def serving(app):
 
 
 def test_rubrics_come_back_whole_by_name_and_by_seed(workspace):
-    rubric = workspace.shelf.rubric
+    rubric = workspace.catalog.rubric
     with serving(build(workspace, MEASURED)) as url:
         assert rubric(url) == rubric("five-point").model_copy(update={"pass_mark": 3})
         assert rubric(f"{url}/info?rubric=brand") == rubric(f"{url}/task_info?seed=2") == rubric("brand")
@@ -77,8 +77,8 @@ def test_away_from_loopback_a_key_is_needed(workspace, monkeypatch):
         build(workspace, MEASURED, "0.0.0.0")
     monkeypatch.setenv("ENVIRONMENT_API_KEY", "sk-CANARY")
     with serving(build(workspace, MEASURED, "0.0.0.0")) as url:
-        assert workspace.shelf.rubric(url).pass_mark == 3
+        assert workspace.catalog.rubric(url).pass_mark == 3
         assert httpx2.get(f"{url}/info", headers={"Authorization": "Bearer sk-CANARY"}).status_code == 200
         monkeypatch.setenv("ENVIRONMENT_API_KEY", "wrong")
         with pytest.raises(critic.CriticError, match=r"status 401\. Check ENVIRONMENT_API_KEY"):
-            workspace.shelf.rubric(url)
+            workspace.catalog.rubric(url)

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from critic import api
 from critic.cli import text
-from critic.cli.terminal import attended
 from critic.critique import Critique
 from critic.errors import InputError, UnavailableError
 from critic.files import write_whole
-from critic.options import Judging, Options
+from critic.reports import findings
+from critic.reports.agreement import in_sentences
+from critic.reports.pages import render
 from critic.traits import network
-from critic.workspace import Run, Workspace, ratings, reports
-from critic.workspace.pages import render
+from critic.workspace import Run, Workspace
 
 SERVICE_PORT = 8001
 
@@ -34,54 +35,52 @@ def studio(workspace: str | None, port: int | None, host: str, no_browser: bool)
     return Outcome({}, [])
 
 
-def serve(port: int | None, host: str, guideline: str | None, rubric: str | None, **options: Any) -> Outcome:
+def serve(port: int | None, host: str, guideline: str | None, rubric: str | None, yes: bool, **options: Any) -> Outcome:
     import uvicorn
 
     from critic.service import build
 
-    given = Options(options, Judging)
-    app = build(given.workspace, given.terms(guideline, rubric), host)
+    request = api.request_from(options, api.Judging, guideline=guideline, rubric=rubric)
+    app = build(Workspace(options["workspace"]), request, host, yes=yes)
     uvicorn.run(app, host=host, port=_port(port) or SERVICE_PORT, access_log=False)
     return Outcome({}, [])
 
 
-def run(yes: bool, **options: Any) -> Outcome:
-    with attended(yes) as terminal:
-        return _told(api.run(**options, **terminal))
+def run(**options: Any) -> Outcome:
+    return _told(api.run(**options))
 
 
 def resume(**options: Any) -> Outcome:
-    with attended() as terminal:
-        return _told(api.resume(**options, watch=terminal["watch"]))
+    return _told(api.resume(**options))
 
 
-def batch(yes: bool, contact_sheet: str | None, **options: Any) -> Outcome:
-    with attended(yes) as terminal:
-        runs = api.batch(**options, **terminal)
+def batch(contact_sheet: str | None, **options: Any) -> Outcome:
+    runs = api.batch(**options)
     if contact_sheet:
         write_whole(_page(contact_sheet), render("contact", runs=runs))
     return Outcome([run.model_dump(mode="json") for run in runs], text.batch_lines(runs), max(map(_run_status, runs)))
 
 
-def check(yes: bool, report: list[str], maps: str | None, **options: Any) -> Outcome:
+def check(report: list[str], maps: str | None, **options: Any) -> Outcome:
     if any(Path(name).resolve() == Path(source).resolve() for name in report for source in options["images"]):
         raise InputError("The report would overwrite the list of images. Give it another name.")
     for name in report:
-        reports.report([], Path(name).suffix)  # A wrong ending is refused before the work, not after it.
+        findings.report([], Path(name).suffix)  # A wrong ending is refused before the work, not after it.
     guideline = api.rules(options["guideline"], workspace=options["workspace"]) if maps else None
     if guideline and not guideline.closed_palette:
         raise InputError("Maps of the off-palette areas need a guideline with a closed palette.")
-    with attended(yes) as terminal:
-        critiques = api.check(**options, **terminal)
+    critiques = api.check(**options)
     for name in report:
-        write_whole(Path(name), reports.report(critiques, Path(name).suffix))
+        write_whole(Path(name), findings.report(critiques, Path(name).suffix, _about(options)))
     if maps and guideline:
-        reports.write_maps(critiques, guideline, Path(maps))
+        findings.write_maps(critiques, guideline, Path(maps))
 
     def lines() -> Iterable[str]:
         for critique in critiques:
             yield from text.critique_lines(critique, full=len(critiques) == 1)
-        yield reports.summary(critiques)
+        yield findings.summary(critiques)
+        if options["export"]:
+            yield f"Wrote {options['export']} with the images that pass, each once, and their critique logs."
 
     return Outcome([critique.model_dump(mode="json") for critique in critiques], lines(), max(map(_status, critiques)))
 
@@ -95,9 +94,8 @@ def rules(to: str | None, **options: Any) -> Outcome:
     return Outcome(read.summary(), text.guideline_lines(read))
 
 
-def brand(yes: bool, **options: Any) -> Outcome:
-    with attended(yes) as terminal:
-        made = api.brand(**options, **terminal)
+def brand(**options: Any) -> Outcome:
+    made = api.brand(**options)
     unjudged = any(critique.error for critique in (*made.proof.approved, *made.proof.rejected))
     return Outcome(made.summary(), text.brand_lines(made), 2 * unjudged)
 
@@ -109,35 +107,52 @@ def regrade(**options: Any) -> Outcome:
 
 
 def export(to: str, **options: Any) -> Outcome:
-    runs = api.export(to=to, **options)
-    images = [attempt.critique.image for run in runs for attempt in run.attempts if attempt.critique.image]
-    lines = [f"Wrote {to} with {len(images)} passing image{'s' * (len(images) != 1)} and the critique log."]
-    lines += [f"Nothing passed in the run {run.id}." for run in runs if not run.passed]
-    data = {"to": str(Path(to).absolute()), "images": images, "runs": [run.id for run in runs]}
-    return Outcome(data, lines, int(not all(run.passed for run in runs)))
+    made = api.export(to=to, **options)
+    lines = [f"Wrote {to} with {len(made.images)} image{'s' * (len(made.images) != 1)} and the critique log."]
+    empty = [id for id in options["runs"] if not any(run.id == id and run.passed for run in made)]
+    lines += [*map(str, made.left_out), *(f"Nothing passed in the run {id}." for id in empty)]
+    left_out = [each.model_dump() for each in made.left_out]
+    data = {
+        "to": str(Path(to).absolute()),
+        "images": made.images,
+        "runs": [run.id for run in made],
+        "left_out": left_out,
+    }
+    return Outcome(data, lines, 2 if any(each.damaged for each in made.left_out) else int(bool(empty)))
 
 
-def agreement(yes: bool, report: str | None, **options: Any) -> Outcome:
+def purge(**options: Any) -> Outcome:
+    waste = api.purge(**options)
+    return Outcome({"deleted": waste.deleted, "drafts": waste.drafts, "bytes": waste.size}, [f"Removed {waste}."])
+
+
+def agreement(report: str | None, **options: Any) -> Outcome:
     page = _page(report) if report else Workspace(options["workspace"]).folder / "agreement.html"
-    with attended(yes) as terminal:
-        found = api.agreement(**options, **terminal)
-    write_whole(page, ratings.page(found))
+    found = api.agreement(**options)
+    write_whole(page, render("agreement", agreement=found, findings=in_sentences(found)))
     worst = (f"  {point.image}: you gave {point.rating:g}, and the critic {point.score}" for point in found.worst)
-    lines = [*ratings.findings(found), f"The plot and the worst disagreements are in {page}", *worst]
+    lines = [*in_sentences(found), f"The plot and the worst disagreements are in {page}", *worst]
     return Outcome(found.model_dump(mode="json") | {"plot": str(page)}, lines, 2 if found.skipped else 0)
 
 
-def override(yes: bool, **options: Any) -> Outcome:
-    with attended(yes) as terminal:
-        critique = api.override(**options, **terminal)
+def override(**options: Any) -> Outcome:
+    critique = api.override(**options)
     return Outcome(critique.model_dump(mode="json"), text.critique_lines(critique), _status(critique))
 
 
 def doctor(workspace: str | None) -> Outcome:
-    from critic.workspace.doctor import examine
+    from critic.jobs.doctor import examine
 
     found = examine(Workspace(workspace))
     return Outcome(found.model_dump(mode="json"), found.lines())
+
+
+def _about(options: dict[str, Any]) -> str:
+    """What an audit's page says of itself. It names no folder of this machine but the checked one."""
+    sources, guideline = ", ".join(Path(each).resolve().name for each in options["images"][:5]), options["guideline"]
+    judge = options["judge_model"] or options["judge"] or ("openai" if options["judge_base_url"] else "local")
+    against = f" against {Path(guideline).stem}" if guideline else ""
+    return f"{sources}{against}, by the judge {judge} on {datetime.now():%d %B %Y}."
 
 
 def _told(run: Run) -> Outcome:

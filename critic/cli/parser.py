@@ -42,6 +42,9 @@ def build() -> Parser:
         "--from", dest="start", type=int, metavar="N", help="the attempt to start from (default: the best)"
     )
     _limits(resume)
+    _generator(resume)
+    _judge(resume)
+    _consent(resume)
 
     check = command("check", "critique existing images")
     check.add_argument(
@@ -52,6 +55,7 @@ def build() -> Parser:
         "--report", action="append", default=[], metavar="FILE", help="write the failures by rule, as .csv or .html"
     )
     check.add_argument("--maps", metavar="DIR", help="write a map of each image's off-palette areas")
+    check.add_argument("--export", metavar="OUT.zip", help="zip the images that pass, with their critique logs")
     _judging(check)
     _spreading(check)
 
@@ -88,6 +92,14 @@ def build() -> Parser:
     export.add_argument("runs", nargs="+", metavar="RUN_ID")
     export.add_argument("--to", required=True, metavar="OUT.zip")
     export.add_argument("--format", choices=["png", "jpeg", "webp"], default="png")
+    for part, what in (
+        ("rejects", "the attempts that are not exported"),
+        ("prompts", "the prompts"),
+        ("costs", "the spend"),
+    ):
+        export.add_argument(f"--no-{part}", dest=part, action="store_false", help=f"leave {what} out of the log")
+
+    _consent(command("purge", "remove deleted images and unused drafts for good, once you have seen their size"))
 
     agreement = command("agreement", "compare the critic with your own ratings, and calibrate it")
     agreement.add_argument("sheet", metavar="LABELS.csv", help="the columns image, brief and rating (1 to 5)")
@@ -132,7 +144,7 @@ def _variant(parser: ArgumentParser) -> None:
 
 
 def _consent(parser: ArgumentParser) -> None:
-    parser.add_argument("-y", "--yes", action="store_true", help="agree to paid work and to large downloads")
+    parser.add_argument("-y", "--yes", action="store_true", help="say yes to any question, as on cost or a download")
 
 
 def _judging(parser: ArgumentParser) -> None:
@@ -157,6 +169,10 @@ def _making(parser: ArgumentParser) -> None:
     parser.add_argument("--candidates", type=int, metavar="N", help="images to draw in each attempt")
     parser.add_argument("--seed", type=int, metavar="N")
     parser.add_argument("--size", metavar="WxH", help="default: the guideline's")
+    _generator(parser)
+
+
+def _generator(parser: ArgumentParser) -> None:
     parser.add_argument("--generator", metavar="NAME", help="auto (default), diffusers, openai or sketch")
     parser.add_argument("--model", metavar="ID", help="a preset, a Hugging Face id, a folder or an API model")
     parser.add_argument("--base-url", metavar="URL", help="a compatible server; its key is CRITIC_API_KEY")

@@ -5,7 +5,6 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from rich import progress
 from rich.console import Console
@@ -14,8 +13,8 @@ from critic.watch import Progress, Watch
 
 
 @contextmanager
-def attended(yes: bool = False) -> Iterator[dict[str, Any]]:
-    """The API's `watch` and `yes` for someone at a terminal."""
+def attended(yes: bool = False) -> Iterator[Watch]:
+    """A watch for someone at a terminal."""
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     columns = (
         progress.TextColumn("{task.description}", markup=False),
@@ -51,10 +50,10 @@ def attended(yes: bool = False) -> Iterator[dict[str, Any]]:
         signal.signal(signal.SIGINT, usual)
         console.print("Stopping. Press Ctrl-C again to quit at once.")
 
-    watch = Watch(show)
+    watch = Watch(show, ask=ask)
     usual = signal.signal(signal.SIGINT, stop)
     try:
         with bar:
-            yield {"watch": watch, "yes": ask}
+            yield watch
     finally:
         signal.signal(signal.SIGINT, usual)

@@ -7,10 +7,10 @@ from textwrap import shorten
 from critic.critique import Critique
 from critic.critique.checklist import ENOUGH_REFERENCES
 from critic.guideline import Guideline, Rule
+from critic.jobs.brands.proving import Proof
+from critic.jobs.brands.report import SIDES, Brand
+from critic.reports.pages import STATUSES
 from critic.workspace import Run
-from critic.workspace.brands.proving import Proof
-from critic.workspace.brands.report import SIDES, Brand
-from critic.workspace.pages import STATUSES
 
 LONGEST_CAPTION = 80
 WIDEST_LINES = 11  # Characters in the column of line numbers. A longer list pushes its own row along.
@@ -38,9 +38,8 @@ def critique_lines(critique: Critique, *, full: bool = True) -> Iterator[str]:
 
 
 def run_lines(run: Run) -> Iterator[str]:
-    yield from (
-        f"Attempt {attempt.number} ({attempt.action}): {headline(attempt.critique)}" for attempt in run.attempts
-    )
+    for attempt in run.attempts:
+        yield f"Attempt {attempt.number} ({attempt.action}, by {attempt.generator}): {headline(attempt.critique)}"
     if run.best:
         yield from critique_lines(run.best)
     if run.notice:

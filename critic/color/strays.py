@@ -1,6 +1,8 @@
 """Which pixels are off a palette."""
 
 from collections.abc import Sequence
+from functools import reduce
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -18,8 +20,8 @@ _TO_YCC = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, 
 
 def off_palette(survey: Survey, swatches: Sequence[Swatch], tolerance: float, tints: Sequence[Swatch] = ()) -> Mask:
     colors = [swatch.hex for swatch in swatches]
-    distances = [survey.distance(color) for color in colors] + [_from_tints(survey, swatch) for swatch in tints]
-    on = (np.min(distances, axis=0) <= tolerance)[survey.index]
+    distances = chain(map(survey.distance, colors), (_from_tints(survey, swatch) for swatch in tints))
+    on = (reduce(np.minimum, distances) <= tolerance)[survey.index]
     visible = survey.alpha > 0
     off = visible & ~on
     return off & ~_edges(survey, on & visible, off, np.array([rgb_of(color) for color in colors]), tolerance)

@@ -10,6 +10,7 @@ from critic.color.space import Floats, Mask, delta_e, hex_of, lab_of, to_lab
 from critic.images import within
 
 LONGEST = 512
+MOST_KEPT = 64  # Colours whose distances are kept, at up to a megabyte each.
 
 
 class Survey:
@@ -37,9 +38,11 @@ class Survey:
 
     def distance(self, hex: str) -> Floats:
         """How far each listed colour is from this one."""
-        if hex not in self._distances:
-            self._distances[hex] = delta_e(self.lab, lab_of(hex))
-        return self._distances[hex]
+        if (distances := self._distances.get(hex)) is None:
+            distances = delta_e(self.lab, lab_of(hex))
+            if len(self._distances) < MOST_KEPT:
+                self._distances[hex] = distances
+        return distances
 
     def area(self, mask: Mask) -> float:
         return float((self.weight * mask).sum())

@@ -11,9 +11,9 @@ from critic.cache import Cache
 from critic.critique.checklist import ENOUGH_REFERENCES
 from critic.critique.checks import Check, Test
 from critic.critique.deciding import result_of
-from critic.critique.overrides import Override, overridden
+from critic.critique.overrides import with_overrides
 from critic.critique.proof import broken_by_most, can_be_set_aside
-from critic.critique.record import Critique, conclude
+from critic.critique.record import Critique, Override, conclude
 from critic.critique.standard import Standard
 from critic.critique.variants import best_fit, medium_question, results_under
 from critic.errors import ConsentError, CriticError, InputError, UnavailableError
@@ -47,6 +47,10 @@ class Critic:
     def judge_name(self) -> str:
         return self.judge.model if self.judge else "measured"
 
+    @property
+    def calibration_key(self) -> str:
+        return f"{self.judge.name} {self.judge.model}" if self.judge else "measured"
+
     def critique(self, picture: Picture, standard: Standard, brief: str = "", watch: Watch | None = None) -> Critique:
         """A fault in the image or the judge is told in `error`. Only a judge that cannot work at all raises."""
         tests, watch = _tests_of(standard, brief), watch or Watch()
@@ -57,17 +61,11 @@ class Critic:
         except InputError as error:
             return Critique.unjudged(picture.path, str(error))
         results = results_under(standard, brief, verdicts)
-        checks = [replace(c, required=False) if standard.aside(c) else c for c in standard.checks(brief)]
         if standard.calibration:
             results = [standard.calibration.apply(result) for result in results]
-        overrides = self.overrides(picture, standard)
-        results = [overridden(r, check, overrides, brief) for r, check in zip(results, checks, strict=True)]
-        given = next((override for override in overrides if override.score), None)
-        if given:
-            notes.append(f"The score is the designer's{f': {given.note}' if given.note else '.'}")
-        score = given.score if given else None
-        critique = conclude(str(picture.path), results, standard.rubric, standard.pass_mark, notes=notes, score=score)
-        return critique.model_copy(update={"variant": standard.variant})
+        rubric, pass_mark = standard.rubric, standard.pass_mark
+        own = conclude(str(picture.path), results, rubric, pass_mark, notes=notes).replace(variant=standard.variant)
+        return with_overrides(own, self.overrides(picture, standard), rubric, pass_mark, brief)
 
     def proved(self, standard: Standard, watch: Watch) -> Standard:
         """The standard with the rules that most of its approved pictures break set aside.
@@ -108,6 +106,11 @@ class Critic:
     def knows(self, picture: Picture, standard: Standard, brief: str) -> bool:
         """Whether every verdict on this picture is in the cache."""
         return not self._missing(picture, _tests_of(standard, brief), standard.context(brief))
+
+    def known(self, picture: Picture, standard: Standard, brief: str) -> dict[str, bytes]:
+        """The cache's entries for the verdicts on this picture, for a critic elsewhere."""
+        keys = (self._key(picture, t, standard.context(brief)) for t in _tests_of(standard, brief) if self._takes(t))
+        return {key: kept for key in keys if (kept := self.cache.get(key))}
 
     def worst_cost(self, standard: Standard, brief: str, picture: Picture | None = None) -> float:
         """The most that judging this picture, or any new one, can cost in US dollars."""

@@ -28,6 +28,8 @@ def result_of(check: Check, verdicts: Mapping[Test, Verdict]) -> Result:
         source="eye" if by_eye else _source(clause.test),
         weight=check.weight,
         required=check.insisted if by_eye else check.required,
+        required_if_checked=check.required,
+        aliases=_aliases(check),
         value=verdict.value if verdict.status in ("met", "unmet", "unsure") else None,
         status=verdict.status,
         evidence=verdict.evidence,
@@ -35,6 +37,11 @@ def result_of(check: Check, verdicts: Mapping[Test, Verdict]) -> Result:
         fix=verdict.fix,
         regions=verdict.regions,
     )
+
+
+def _aliases(check: Check) -> tuple[str, ...]:
+    merged = {rule.id for rule in check.rules[1:]} - {rule.id for rule in check.rules[:1]} if check.lines else set()
+    return tuple(sorted(merged | {id for rule in check.rules for id in rule.restated_ids}))
 
 
 def _source(test: Test) -> Source:

@@ -24,7 +24,7 @@ class SetAside:
     def applied_to(self, result: Result) -> Result:
         """The result out of the score, and without its gate."""
         out = {"status": "by_eye", "source": "eye", "value": None, "required": False, "set_aside": True}
-        return result.model_copy(update=out | {"evidence": self.evidence})
+        return result.model_copy(update=out | {"required_if_checked": False, "evidence": self.evidence})
 
 
 def can_be_set_aside(check: Check) -> bool:

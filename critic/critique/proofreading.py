@@ -8,6 +8,7 @@ from critic.guideline import Guideline
 from critic.guideline.editing import correct
 from critic.guideline.rule import Kind
 from critic.judges.openai import OpenAIJudge
+from critic.remote.chat import Chat
 from critic.watch import Watch
 
 INSTRUCTIONS = """\
@@ -29,14 +30,17 @@ class Corrections(BaseModel):
     corrections: list[Correction]
 
 
+def chat_about(guideline: Guideline, judge: OpenAIJudge) -> Chat:
+    shown = {"id", "line", "text", "kind", "subject", "doubt"}
+    listed = json.dumps([rule.model_dump(include=shown) for rule in guideline.rules if not rule.measure])
+    text = f"<guideline>\n{guideline.text}\n</guideline>\n<rules>\n{listed}\n</rules>"
+    return judge.chat_about(INSTRUCTIONS, text, Corrections)
+
+
 def proofread(guideline: Guideline, judge: OpenAIJudge, watch: Watch) -> Guideline:
     """The guideline with the model's corrections kept in its Markdown, like a designer's own."""
-    rules = {rule.id: rule for rule in guideline.rules if not rule.measure}
-    listed = json.dumps(
-        [rule.model_dump(include={"id", "line", "text", "kind", "subject", "doubt"}) for rule in rules.values()]
-    )
-    text, request = guideline.text, f"<guideline>\n{guideline.text}\n</guideline>\n<rules>\n{listed}\n</rules>"
-    for fix in judge.ask(INSTRUCTIONS, request, Corrections, watch).corrections:
+    text, rules = guideline.text, {rule.id: rule for rule in guideline.rules if not rule.measure}
+    for fix in chat_about(guideline, judge).send(Corrections, watch).corrections:
         if (rule := rules.get(fix.id)) and (rule.doubt or (fix.kind, fix.subject) != (rule.kind, rule.subject)):
             text = correct(text, fix.id, kind=fix.kind, subject=fix.subject or None)
     return Guideline.parse(text, guideline.name, guideline.folder)

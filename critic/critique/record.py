@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
-from pydantic import computed_field
+from pydantic import computed_field, model_validator
 
 from critic.critique.feedback import name_of, with_its_fix, write_feedback
 from critic.records import Record
@@ -12,6 +12,23 @@ from critic.rubric import BRIEF, Result, Rubric
 from critic.rubric.aggregation import reward
 from critic.rubric.model import Score
 from critic.rubric.scoring import applicable, closed_gates, five_point, weighted_mean
+
+
+class Override(Record):
+    """Either a criterion with its status, or a score."""
+
+    criterion: str | None = None
+    status: Literal["met", "unmet", "not_applicable"] | None = None
+    score: Score | None = None
+    note: str = ""
+    brief: str = ""  # A word on `brief` holds only for the brief that it was about.
+    by_words: bool = False  # Its criterion was named by an earlier reader, so the id's words may find it.
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.criterion is None) != (self.status is None) or (self.criterion is None) == (self.score is None):
+            raise ValueError("give a criterion and its status, or a score")
+        return self
 
 
 class Critique(Record):
@@ -27,10 +44,16 @@ class Critique(Record):
     outlier: bool = False  # Among the images checked with it, this one does not belong.
     notes: tuple[str, ...] = ()
     variant: str | None = None  # The one of the guideline's styles that it was judged under.
+    overrides: tuple[Override, ...] = ()  # The designer's words that are in force.
+    overruled: tuple[Result, ...] = ()  # What the critic itself said of the criteria that they replace.
+    outdated: bool = False  # The reference pictures have changed since, so it cannot pass until it is judged again.
 
     @classmethod
     def unjudged(cls, image: Path | str, error: str) -> Self:
         return cls(image=str(image), error=error, feedback=error)
+
+    def outdate(self) -> Self:
+        return self.replace(outdated=True, image_pass=False, needs_review=self.needs_review or self.image_pass)
 
     @property
     def rank(self) -> tuple[bool, bool, int, int, float]:
@@ -69,6 +92,8 @@ class Critique(Record):
         """Why it did not pass, in a few words."""
         if self.error or self.image_pass:
             return ""
+        if self.outdated:
+            return "The reference pictures have changed since it was judged"
         gates = sorted(closed_gates(self.criteria), key=lambda gate: gate.status != "unmet")
         names = [name_of(gate) if gate.id == BRIEF else f"“{name_of(gate)}”" for gate in gates]
         if names:
@@ -79,6 +104,8 @@ class Critique(Record):
     def verdict(self) -> str:
         if self.error:
             return "Not judged"
+        if self.outdated:
+            return "To judge again"
         return "Passed" if self.image_pass else "Needs your eye" if self.needs_review else "Did not pass"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from critic.critique.calibration import Calibration
@@ -35,6 +36,8 @@ class Standard:
     calibration: Calibration | None = None  # None until the judge has been compared with the designer's ratings.
     variant: str | None = None  # None judges each picture under the one that fits it.
     set_aside: tuple[SetAside, ...] | None = None  # None until `Critic.proved` has looked at the references.
+    identity: str = ""  # The guideline's, in the workspace. Overrides go by it.
+    sources: tuple[Path, ...] = ()  # Where the first references came from: those that the guideline does not name.
 
     def __post_init__(self) -> None:
         if self.pass_mark not in range(1, 6):

@@ -1,17 +1,19 @@
 """The generators, by name."""
 
 from functools import lru_cache
+from pathlib import Path
 
 from critic.backend import Backend
 from critic.errors import InputError, UnavailableError
+from critic.files import state_of
 from critic.generators.protocol import Generator
 from critic.watch import Watch
 
 NAMES = ("auto", "diffusers", "openai", "sketch")
 
 
-def open_generator(backend: Backend) -> Generator:
-    """The generator, not yet prepared. `auto` is `diffusers`, unless a server is named."""
+def generator_name(backend: Backend) -> str:
+    """The kind of generator that is meant. `auto` is `diffusers`, unless a server is named."""
     name = backend.name if backend.name != "auto" else "openai" if backend.base_url else "diffusers"
     if name not in NAMES:
         raise InputError(f"There is no generator named {name!r}. Choose from {', '.join(NAMES)}.")
@@ -19,17 +21,30 @@ def open_generator(backend: Backend) -> Generator:
         raise InputError(f"A base URL is for the openai generator, not for {name}.")
     if backend.lora and name != "diffusers":
         raise InputError(f"A LoRA is for the diffusers generator, not for {name}.")
-    if name == "sketch":
+    if backend.model and name == "sketch":
+        raise InputError("The sketch generator takes no model.")
+    return name
+
+
+def generator_key(backend: Backend) -> tuple[str | None, ...]:
+    """What tells two generators apart. Naming the default model, or moving a model's folder, changes nothing."""
+    name, model = generator_name(backend), backend.model
+    if model and model == _default_model(name):
+        model = None
+    return name, (backend.model_dump()["base_url"] or "").rstrip("/"), *map(_wherever, (model, backend.lora))
+
+
+def open_generator(backend: Backend) -> Generator:
+    """The generator, not yet prepared."""
+    if (name := generator_name(backend)) == "sketch":
         from critic.generators.sketch import SketchGenerator
 
-        if backend.model:
-            raise InputError("The sketch generator takes no model.")
         return SketchGenerator()
     if name == "openai":
         from critic.generators.openai import OpenAIGenerator
 
         return OpenAIGenerator(backend)
-    return _loaded(Backend(name=name, model=backend.model, lora=backend.lora, large_download=backend.large_download))
+    return _loaded(Backend(name=name, model=backend.model, lora=backend.lora))
 
 
 def ready_generator(backend: Backend, watch: Watch) -> tuple[Generator, str | None]:
@@ -43,6 +58,19 @@ def ready_generator(backend: Backend, watch: Watch) -> tuple[Generator, str | No
         notice = f"{error} These drafts are from the sketch generator, which draws icons and is no diffusion model."
         return open_generator(Backend(name="sketch")), notice
     return generator, None
+
+
+def _wherever(model: str | None) -> str | None:
+    """A model on this disk goes by its name and its time, which a move leaves as they are."""
+    state = model and state_of(Path(model).expanduser())
+    return f"{state[0].name} {state[1] // 10**9}" if state else model
+
+
+def _default_model(name: str) -> str:
+    from critic.generators.diffusion import default_model
+    from critic.remote.prices import GENERATOR
+
+    return GENERATOR.default if name == "openai" else default_model()
 
 
 @lru_cache(maxsize=1)

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from critic.backend import Backend
 from critic.errors import InputError
-from critic.generators.protocol import Abilities, Draft, Request
+from critic.generators.protocol import Abilities, Draft, DrawRequest
 from critic.guideline.measures import Size
 from critic.images import encode
 from critic.records import Record
@@ -51,7 +51,7 @@ class OpenAIGenerator:
     def fits(self, prompt: str) -> bool:
         return len(prompt) <= PROMPT_LIMIT
 
-    def worst_cost(self, request: Request) -> float:
+    def worst_cost(self, request: DrawRequest) -> float:
         size = _size(request)
         inputs = len(_references(request)) * most_image_tokens(REFERENCE_SIZE)
         inputs += most_image_tokens(size) * (2 if request.edit.mask else 1) if request.edit else 0
@@ -62,7 +62,7 @@ class OpenAIGenerator:
     def prepare(self, watch: Watch) -> None:
         self._server.prepare(watch)
 
-    def draw(self, request: Request, watch: Watch) -> Iterator[Draft]:
+    def draw(self, request: DrawRequest, watch: Watch) -> Iterator[Draft]:
         """The service takes no seed, so a seed only names its draft. A stop never drops what was already ordered."""
         if not self.fits(request.prompt):
             raise InputError(f"The prompt does not fit in the {PROMPT_LIMIT:,} characters that {self.model} reads.")
@@ -73,7 +73,7 @@ class OpenAIGenerator:
                 raise self._server.unusable("holds no image that can be read")
             yield from map(Draft, seeds, images)
 
-    def _order(self, request: Request, count: int, watch: Watch) -> object:
+    def _order(self, request: DrawRequest, count: int, watch: Watch) -> object:
         size, native = _size(request), self._server.openai_model
         body: dict[str, Any] = {
             "model": self.model,
@@ -104,15 +104,15 @@ def legal_size(size: Size) -> Size:
     return min((each for each in legal if max(each) <= WIDEST * min(each)), key=miss)
 
 
-def _size(request: Request) -> Size:
+def _size(request: DrawRequest) -> Size:
     return legal_size(request.size or (request.edit.image.size if request.edit else DEFAULT_SIZE))
 
 
-def _references(request: Request) -> tuple[Image.Image, ...]:
+def _references(request: DrawRequest) -> tuple[Image.Image, ...]:
     return request.references[: MOST_INPUTS - bool(request.edit)]
 
 
-def _uploads(request: Request, size: Size) -> dict[str, Any]:
+def _uploads(request: DrawRequest, size: Size) -> dict[str, Any]:
     """The image to edit comes first, since the mask applies to the first."""
     images = [_canvas(request.edit.image, size)] if request.edit else []
     images += [ImageOps.contain(reference, REFERENCE_SIZE) for reference in _references(request)]

@@ -30,7 +30,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Request:
+class DrawRequest:
     brief: str
     prompt: str  # The whole text for the model; for an edit by instruction, the instruction.
     seeds: tuple[int, ...]  # One for each candidate.
@@ -56,11 +56,11 @@ class Generator(Protocol):
     def fits(self, prompt: str) -> bool:
         """Whether the model reads all of this prompt."""
 
-    def worst_cost(self, request: Request) -> float:
+    def worst_cost(self, request: DrawRequest) -> float:
         """The most that this request can cost, in US dollars."""
 
     def prepare(self, watch: Watch) -> None:
         """Load the model or check the key, or raise UnavailableError or ConsentError. Cheap when called again."""
 
-    def draw(self, request: Request, watch: Watch) -> Iterator[Draft]:
+    def draw(self, request: DrawRequest, watch: Watch) -> Iterator[Draft]:
         """Each candidate as soon as it is ready, or a CriticError. Several threads may call it."""

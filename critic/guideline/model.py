@@ -20,6 +20,7 @@ class Guideline(Record):
     name: str
     text: str  # The Markdown that the rules' line numbers refer to.
     folder: Path | None = None
+    path: Path | None = None  # The file that it was read from.
     rules: tuple[Rule, ...] = ()
     variants: tuple[Variant, ...] = ()
     palette: tuple[Swatch, ...] = ()
@@ -41,7 +42,7 @@ class Guideline(Record):
     def load(cls, path: Path | str) -> Self:
         """Read Markdown, MDX, text, HTML, Word, PowerPoint, PDF or a bare palette file."""
         path = Path(path)
-        return cls.parse(markdown_of(path), path.stem, path.resolve().parent)
+        return cls.parse(markdown_of(path), path.stem, path.resolve().parent).replace(path=path.resolve())
 
     def under(self, variant: Variant) -> Self:
         """The guideline with only the rules that hold in this variant."""

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError, WrapValidator, create_model
+from pydantic import BaseModel, Field, ValidationError, WrapValidator, create_model
 
 from critic.backend import Backend
 from critic.images import Picture, data_url
 from critic.judges.protocol import Context, Question, Verdict
 from critic.records import fingerprint
 from critic.regions import Region, rounded
-from critic.remote.chat import Answer, Chat
+from critic.remote.chat import Chat
 from critic.remote.prices import JUDGE, most_image_tokens
 from critic.remote.server import Server
 from critic.traits import NEEDS
@@ -85,14 +85,14 @@ class OpenAIJudge:
         answers = dict(self._chat(questions, context).send(create_model("Answers", **fields), watch, url))
         return [_verdict(question, *(answers[f"{part}_{n}"] for part in parts)) for n, question in numbered]
 
-    def ask(self, instructions: str, text: str, schema: type[Answer], watch: Watch) -> Answer:
-        """A structured answer about a text, up to about the text's own length."""
+    def chat_about(self, instructions: str, text: str, schema: type[BaseModel]) -> Chat:
+        """A request for a structured answer about a text, up to about the text's own length."""
         from openai import pydantic_function_tool
 
         strict = dict(pydantic_function_tool(schema)["function"]["parameters"])
         # llama.cpp enforces a schema without ever showing it to the model.
         instructions += f"\nReply with one JSON object of this schema: {json.dumps(strict)}"
-        return Chat(self._server, instructions, text, strict, min(500 + len(text), 12_000)).send(schema, watch)
+        return Chat(self._server, instructions, text, strict, min(500 + len(text), 12_000))
 
     def _chat(self, questions: Sequence[Question], context: Context) -> Chat:
         room = OPENAI_BACKGROUND if self._server.openai_model else OTHER_BACKGROUND

@@ -52,7 +52,7 @@ class Likeness:
         if self.siglip:
             self.siglip.prepare(watch)
         for picture in (*references.approved, *references.rejected):
-            self.handling(picture)
+            self.style_features(picture)
 
     def compare(self, picture: Picture, references: References) -> Verdict:
         own = self._features(picture)
@@ -84,7 +84,7 @@ class Likeness:
         if len(paths) < FEWEST_IN_SET:
             return set()
         names = list(dict.fromkeys(map(str, paths)))
-        described = dict(zip(names, in_parallel(lambda name: self.handling(Picture(name)), names), strict=True))
+        described = dict(zip(names, in_parallel(lambda name: self.style_features(Picture(name)), names), strict=True))
         gaps = np.abs((features := np.stack(list(described.values()))) - np.median(features, axis=0))
         distances = (gaps / np.hypot(1.48 * np.median(gaps, axis=0), LEAST_SPREAD)).mean(1)
         bar = max(STRAY * np.median(distances), SET_BAR + BAR_FEW / len(described))
@@ -97,15 +97,15 @@ class Likeness:
         nearest = min(np.abs(own - theirs) / spread, key=_distance)
         return (np.abs(own - theirs.mean(0)) / spread + nearest) / 2
 
-    def handling(self, picture: Picture) -> np.ndarray:
+    def style_features(self, picture: Picture) -> np.ndarray:
         return remembered(self.cache, fingerprint(picture.digest, "handling", VERSION), lambda: describe(picture))
 
     def _features(self, picture: Picture) -> np.ndarray:
         if not self.siglip:
-            return self.handling(picture)
+            return self.style_features(picture)
         # Only the directions in which looks differ are kept, which leaves out most of the subject.
         looks = unit(LOOK_VECTORS - LOOK_VECTORS.mean(0))
-        return np.concatenate([self.handling(picture), 30 * looks @ self.siglip.whole(picture)])
+        return np.concatenate([self.style_features(picture), 30 * looks @ self.siglip.whole(picture)])
 
 
 def _distance(gaps: np.ndarray) -> float:

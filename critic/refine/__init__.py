@@ -1,6 +1,6 @@
 """The loop: generate, critique, repair."""
 
-from critic.refine.job import Attempt, Job, Stop, best_of
 from critic.refine.loop import Loop, Noted, Stopped, worst_cost
+from critic.refine.records import Attempt, RunSettings, Stop, best_of
 
-__all__ = ["Attempt", "Job", "Loop", "Noted", "Stop", "Stopped", "best_of", "worst_cost"]
+__all__ = ["Attempt", "Loop", "Noted", "RunSettings", "Stop", "Stopped", "best_of", "worst_cost"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import mean
 
 from critic.records import Record
-from critic.refine.job import Attempt, best_of
+from critic.refine.records import Attempt, best_of
 from critic.rubric import Criterion, Result, Rubric
 from critic.rubric.aggregation import reward
 from critic.rubric.scoring import applicable, closed_gates

@@ -12,7 +12,7 @@ from critic.errors import CriticError
 from critic.generators.protocol import Draft
 from critic.guideline.measures import Size
 from critic.images import Picture, fit
-from critic.refine.job import Attempt, best_of
+from critic.refine.records import Attempt, best_of
 
 UNJUDGED = "The run ended before this image was judged."
 
@@ -31,7 +31,7 @@ class Round:
         drawn: dict[int, Draft] = {}
         saved: list[Attempt] = []
         judged: list[Attempt] = []
-        for draft, seconds in _ahead(drafts):
+        for draft, seconds in _timed(drafts) if paid else _ahead(_timed(drafts)):
             if _is_black(draft.image):
                 continue
             drawn[draft.seed] = draft
@@ -70,16 +70,18 @@ def _is_black(image: Image) -> bool:
     return image.convert("RGBA").getextrema() == ((0, 0), (0, 0), (0, 0), (255, 255))
 
 
-def _ahead(drafts: Iterator[Draft]) -> Iterator[tuple[Draft, float]]:
-    """Each draft and the seconds that it took, with the next already under way."""
-
-    def draw() -> tuple[Draft, float] | None:
+def _timed(drafts: Iterator[Draft]) -> Iterator[tuple[Draft, float]]:
+    """Each draft and the seconds that it took."""
+    started = time.perf_counter()
+    for draft in drafts:
+        yield draft, time.perf_counter() - started
         started = time.perf_counter()
-        draft = next(drafts, None)
-        return (draft, time.perf_counter() - started) if draft else None
 
+
+def _ahead(drafts: Iterator[tuple[Draft, float]]) -> Iterator[tuple[Draft, float]]:
+    """Each draft, with the next already under way."""
     with ThreadPoolExecutor(1, "draw") as drawer:
-        coming = drawer.submit(draw)
+        coming = drawer.submit(next, drafts, None)
         while ready := coming.result():
-            coming = drawer.submit(draw)
+            coming = drawer.submit(next, drafts, None)
             yield ready

@@ -4,22 +4,25 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import groupby
+from math import prod
 
 from PIL.Image import Image, new
 
 from critic.color.regrade import regrade
 from critic.critique import Critic, Critique, Standard
-from critic.errors import CancelledError, CriticError
-from critic.generators.protocol import Draft, Edit, Generator, Request
-from critic.images import Picture, fit
+from critic.errors import BudgetError, CancelledError, CriticError
+from critic.generators.protocol import Draft, DrawRequest, Edit, Generator
+from critic.images import Picture, encode, fit
 from critic.refine import prompts
 from critic.refine.candidates import Round
-from critic.refine.job import Attempt, Job, Stop, best_of
+from critic.refine.records import Attempt, RunSettings, Stop, best_of
 from critic.refine.repairs import Repair, choose, palette_of
 from critic.regions import mask_of
 from critic.watch import Watch
 
 REFERENCE_EDGE = 1024
+REMEDIES = 2000  # Characters that a judge's remedies may add to a prompt.
 MASK_SLACK = 0.04  # Room round a fault, for the edit to blend in.
 
 
@@ -42,42 +45,42 @@ Event = Noted | Stopped
 
 @dataclass(frozen=True)
 class Loop:
-    job: Job
+    settings: RunSettings
     generator: Generator
     critic: Critic
     standard: Callable[[], Standard]  # Asked before each attempt, so that an edit applies from the next.
-    keep: Callable[[Image], Picture]  # Saves an image. The saved file is what is judged and exported.
+    keep: Callable[[bytes], Picture]  # Saves a PNG. The saved file is what is judged and exported.
     watch: Watch
 
-    def run(self, earlier: Sequence[Attempt] = ()) -> Iterator[Event]:
-        """The last event is always `Stopped`. `earlier` holds the attempts of a run that goes on."""
+    def run(self, earlier: Sequence[Attempt] = (), last: int = 0) -> Iterator[Event]:
+        """The last event is always `Stopped`.
+
+        A run that goes on gives the `earlier` candidates that still count, and the `last` number that is taken.
+        """
         try:
-            yield from self._rounds(list(earlier))
+            yield from self._rounds(list(earlier), last)
         except CancelledError:
             yield Stopped("cancelled")
         except CriticError as error:
-            yield Stopped("error", error)
+            yield Stopped("budget" if isinstance(error, BudgetError) else "error", error)
 
-    def _rounds(self, history: list[Attempt]) -> Iterator[Event]:
-        job = self.job
-        deadline = time.monotonic() + (job.seconds or float("inf"))
+    def _rounds(self, history: list[Attempt], last: int) -> Iterator[Event]:
+        settings = self.settings
+        deadline = time.monotonic() + (settings.seconds or float("inf"))
         given = None
         while True:
             if (current := self.standard().for_run()) != given:
                 given = current
-                self.critic.prepare(given, job.brief, self.watch)
+                self.critic.prepare(given, settings.brief, self.watch)
                 standard = self.critic.proved(given, self.watch)
-                for index, attempt in enumerate(history):
-                    picture = Picture(attempt.critique.image)
-                    if not self._affords(self.critic.worst_cost(standard, job.brief, picture)):
-                        yield Stopped("budget")
-                        return
-                    history[index] = attempt.model_copy(
-                        update={"critique": self._judge(picture, standard), "chosen": True}
-                    )
-                    yield Noted(history[index], standard)
+                rounds, history = [list(round) for _, round in groupby(history, lambda a: a.number)], []
+                for round in rounds:
+                    judged = [self._judged_again(attempt, standard) for attempt in round]
+                    history.append(max(judged, key=lambda attempt: attempt.critique.rank).replace(chosen=True))
+                    yield from (Noted(each, standard) for each in judged if each.seed != history[-1].seed)
+                    yield Noted(history[-1], standard)
 
-            own = [attempt for attempt in history if attempt.number >= job.first]
+            own = [attempt for attempt in history if attempt.number >= settings.first]
             if (best := best_of(own)) and best.critique.image_pass:
                 yield Stopped("passed")
                 return
@@ -86,23 +89,22 @@ class Loop:
                 return
             if own and own[-1].critique.error:
                 raise CriticError(own[-1].critique.error)
-            if len(own) >= job.attempts or time.monotonic() > deadline:
-                yield Stopped("attempt_limit" if len(own) >= job.attempts else "time_limit")
+            if len(own) >= settings.attempts or time.monotonic() > deadline:
+                yield Stopped("attempt_limit" if len(own) >= settings.attempts else "time_limit")
                 return
 
-            number = max([job.first - 1, *(attempt.number for attempt in history)]) + 1
-            repair = choose(job, history, standard, self.generator.abilities)
-            request = build_request(job, number, repair, standard, self.generator, self.critic)
+            number = max([last, settings.first - 1, *(attempt.number for attempt in history)]) + 1
+            repair = choose(settings, history, standard, self.generator.abilities)
+            request = build_request(settings, number, repair, standard, self.generator, self.critic)
             drawing = 0 if repair.action == "regrade" else self.generator.worst_cost(request)
-            if not self._affords(drawing + _judging_cost(len(request.seeds), job.brief, standard, self.critic)):
-                yield Stopped("budget")
-                return
+            judging = _judging_cost(len(request.seeds), settings.brief, standard, self.critic)
+            self.watch.account.require(drawing + judging)
             self.watch.report(f"Attempt {number}: {repair.reason}")
             for attempt in self._play(number, repair, request, standard):
                 yield Noted(attempt, standard)
             history.append(attempt)
 
-    def _play(self, number: int, repair: Repair, request: Request, standard: Standard) -> Iterator[Attempt]:
+    def _play(self, number: int, repair: Repair, request: DrawRequest, standard: Standard) -> Iterator[Attempt]:
         template = Attempt(
             number=number,
             action=repair.action,
@@ -117,35 +119,43 @@ class Loop:
             critique=Critique(image=""),
         )
         drafts = _regraded(repair) if repair.action == "regrade" else self.generator.draw(request, self.watch)
-        round = Round(template, request.size, self.keep, lambda picture: self._judge(picture, standard))
+        # Only `sketch` draws without AI, and a repair keeps the mark of the image that it starts from.
+        by_ai = self.generator.name != "sketch" or bool(repair.base and Picture(repair.base.critique.image).generated)
+        round = Round(
+            template,
+            request.size,
+            keep=lambda image: self.keep(encode(image, generated=by_ai)),
+            judge=lambda picture: self._judge(picture, standard),
+        )
         winner = yield from round.play(
-            drafts, until_pass=self.job.candidates is None, paid=self.generator.abilities.remote
+            drafts, until_pass=self.settings.candidates is None, paid=self.generator.abilities.remote
         )
         yield winner
 
     def _judge(self, picture: Picture, standard: Standard) -> Critique:
-        return self.critic.critique(picture, standard, self.job.brief, self.watch)
+        return self.critic.critique(picture, standard, self.settings.brief, self.watch)
 
-    def _affords(self, usd: float) -> bool:
-        return usd == 0 or self.watch.spent + usd <= self.job.budget
+    def _judged_again(self, attempt: Attempt, standard: Standard) -> Attempt:
+        critique = self._judge(Picture(attempt.critique.image), standard)
+        return attempt.replace(critique=critique, judge=self.critic.judge_name)
 
 
 def build_request(
-    job: Job, number: int, repair: Repair, standard: Standard, generator: Generator, critic: Critic
-) -> Request:
-    size = job.size or standard.in_force.size
+    settings: RunSettings, number: int, repair: Repair, standard: Standard, generator: Generator, critic: Critic
+) -> DrawRequest:
+    size = settings.size or standard.in_force.size
     if repair.action == "regrade" and repair.base:
-        return Request(job.brief, repair.base.prompt, (repair.base.seed,), size)
+        return DrawRequest(settings.brief, repair.base.prompt, (repair.base.seed,), size)
     abilities = generator.abilities
     paid = abilities.remote or critic.remote
     write = prompts.instructing if repair.base and abilities.edit == "instruction" else prompts.describing
     # A small judge's fixes are the catalogue's sentences, for which the prompt has better words.
     worded = critic.judge is not None and critic.judge.large
     remedies = {fault.id: fault.fix for fault in repair.faults if worded and fault.source == "judged" and fault.fix}
-    request = Request(
-        brief=job.brief,
-        prompt=write(job.brief, job.note, repair.fixes, standard, generator, remedies),
-        seeds=job.seeds(number, job.candidates or (1 if paid else abilities.candidates)),
+    request = DrawRequest(
+        brief=settings.brief,
+        prompt=write(settings.brief, settings.note, repair.fixes, standard, generator, remedies),
+        seeds=settings.seeds(number, settings.candidates or (1 if paid else abilities.candidates)),
         size=size,
         negative=prompts.negative(standard, repair.fixes, generator),
         palette=standard.in_force.palette,
@@ -155,8 +165,8 @@ def build_request(
         return request
     image = Picture(repair.base.critique.image).image
     mask = mask_of(repair.regions, image.size, MASK_SLACK) if repair.regions else None
-    if job.mask:
-        mask = fit(Picture(job.mask).image.convert("L"), image.size)
+    if settings.mask:
+        mask = fit(Picture(settings.mask).image.convert("L"), image.size)
     return replace(request, size=size or image.size, edit=Edit(image, mask=mask))
 
 
@@ -165,15 +175,24 @@ def _reference(picture: Picture) -> Image:
     return picture.flat(REFERENCE_EDGE)
 
 
-def worst_cost(job: Job, standard: Standard, generator: Generator, critic: Critic) -> float:
-    """The most that a run can cost in US dollars: every attempt an edit, and never more than the budget."""
-    standard = standard.for_run()
-    each = _judging_cost(job.candidates or 1, job.brief, standard, critic)
-    if generator.abilities.remote:  # A local generator is free, and need not be loaded to say so.
-        repair = Repair("reprompt", "", None, tuple(standard.checks(job.brief)))
-        request = build_request(job, 1, repair, standard, generator, critic)
-        each += generator.worst_cost(replace(request, edit=Edit(new("L", request.size or (1024, 1024)))))
-    return min(job.budget, job.attempts * each)
+def worst_cost(
+    settings: RunSettings, earlier: Sequence[Attempt], standard: Standard, generator: Generator | None, critic: Critic
+) -> float:
+    """The most that a run can still cost in US dollars. Only a paid `generator` need be given.
+
+    The earlier images are judged again, and each attempt that is left is a masked edit.
+    """
+    standard, pictures = standard.for_run(), [Picture(attempt.critique.image) for attempt in earlier]
+    again = sum(critic.worst_cost(standard, settings.brief, picture) for picture in pictures if critic.remote)
+    each = _judging_cost(settings.candidates or 1, settings.brief, standard, critic)
+    if generator:
+        repair = Repair("reprompt", "", None, tuple(standard.checks(settings.brief)))
+        request = build_request(settings, 1, repair, standard, generator, critic)
+        canvas = new("L", request.size or max([(1024, 1024), *(picture.size for picture in pictures)], key=prod))
+        padded = request.prompt + " " * REMEDIES
+        each += generator.worst_cost(replace(request, prompt=padded, edit=Edit(canvas, mask=canvas)))
+    made = {attempt.number for attempt in earlier if attempt.number >= settings.first}
+    return again + each * max(settings.attempts - len(made), 0)
 
 
 def _judging_cost(candidates: int, brief: str, standard: Standard, critic: Critic) -> float:

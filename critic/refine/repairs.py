@@ -8,7 +8,7 @@ from critic.critique.checks import Check
 from critic.critique.record import conclude
 from critic.generators.protocol import Abilities
 from critic.guideline.measures import Absence, ClosedPalette, ColorCount, Dimensions
-from critic.refine.job import Action, Attempt, Job, best_of
+from critic.refine.records import Action, Attempt, RunSettings, best_of
 from critic.regions import Region, area_of
 from critic.rubric import BRIEF, Result
 from critic.traits import TRAITS
@@ -27,24 +27,26 @@ class Repair:
     regions: tuple[Region, ...] = ()  # The only parts that an edit may change. Empty for the whole picture.
 
 
-def choose(job: Job, history: Sequence[Attempt], standard: Standard, abilities: Abilities) -> Repair:
-    own = [attempt for attempt in history if attempt.number >= job.first]
-    start = next((attempt for attempt in history if attempt.number == job.start), None)
+def choose(settings: RunSettings, history: Sequence[Attempt], standard: Standard, abilities: Abilities) -> Repair:
+    own = [attempt for attempt in history if attempt.number >= settings.first]
+    start = next((attempt for attempt in history if attempt.number == settings.start), None)
     best = best_of(own) or start or best_of(history)
     if best is None:
         return Repair("generate", "A first try at the brief.")
-    checks = {check.id: check for check in standard.checks(job.brief)}
+    if not own and not (settings.note or settings.mask) and (settings.afresh or best.critique.image_pass):
+        return Repair("restart", "The designer asked for another image.")
+    checks = {check.id: check for check in standard.checks(settings.brief)}
     failed = tuple(result for result in best.critique.failed if result.id in checks)
     fixes = tuple(checks[result.id] for result in failed)
     names = ["the subject" if fix.id == BRIEF else fix.description for fix in fixes[:3]]
     faults = f"Attempt {best.number} fell short on: {'; '.join(names) or 'the score'}."
 
-    if not own and (job.note or job.mask):
-        reason = f"The designer's note on attempt {best.number}: {job.note or 'redraw the painted area'}"
+    if not own and (settings.note or settings.mask):
+        reason = f"The designer's note on attempt {best.number}: {settings.note or 'redraw the painted area'}"
         return Repair("edit", reason, best) if abilities.edit else Repair("reprompt", reason, None, fixes)
 
     tried = {attempt.action for attempt in own if attempt.parent == best.number}
-    last_round = len(own) == job.attempts - 1
+    last_round = len(own) == settings.attempts - 1
     has_subject = all(result.id != BRIEF or result.status != "unmet" for result in best.critique.criteria)
     can_regrade = best.action != "regrade" and "regrade" not in tried and any(map(_is_palette, fixes))
     if can_regrade and has_subject and (last_round or _passes_in_other_colors(best, fixes, standard)):

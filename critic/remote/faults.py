@@ -17,7 +17,7 @@ UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2
 
 
 @dataclass(frozen=True)
-class Fault:
+class Failure:
     kind: Literal["unreachable", "lost", "rate_limit", "failed", "key", "credit", "model", "refused"]
     error: CriticError
     wait: float = 0.0  # The seconds that the server asked for.
@@ -31,40 +31,40 @@ def redact(text: str, key: str) -> str:
     return " ".join("[key]" if hidden else word for word, hidden in zip(words, secret, strict=True))[:300].rstrip(".")
 
 
-def diagnose(error: openai.APIError, server: str, model: str, key: str, key_source: str) -> Fault:
+def diagnose(error: openai.APIError, server: str, model: str, key: str, key_source: str) -> Failure:
     if isinstance(error.__cause__, UNSENT):
-        return Fault("unreachable", UnavailableError(f"Cannot reach {server}. Check the address and the connection."))
+        return Failure("unreachable", UnavailableError(f"Cannot reach {server}. Check the address and the connection."))
     if not isinstance(error, openai.APIStatusError) or error.status_code in GATEWAY_STATUSES:
         slow = isinstance(error, openai.APITimeoutError | openai.APIStatusError)
         what = "timed out" if slow else "was cut off"
         advice = "It was not sent again, since it may have been charged."
-        return Fault("lost", CriticError(f"The request to {server} {what}. {advice}"))
+        return Failure("lost", CriticError(f"The request to {server} {what}. {advice}"))
 
     status, code, said = error.status_code, f"{error.code} {error.type}", _said(error)
     quoted = f": {redact(said, key)}." if said else "."
     if status == 402 or re.search(OUT_OF_CREDIT, code):
-        return Fault(
+        return Failure(
             "credit", UnavailableError(f"The account at {server} is out of credit or over its spending limit.")
         )
     if re.search(MODERATION, code):
         message = f"The request was blocked by moderation at {server}. Reword the brief, or change the pictures sent."
-        return Fault("refused", CriticError(message))
+        return Failure("refused", CriticError(message))
     if status == 429:
         message = f"The rate limit at {server} has not lifted. Try again later."
-        return Fault("rate_limit", UnavailableError(message), _asked_wait(error.response.headers))
+        return Failure("rate_limit", UnavailableError(message), _asked_wait(error.response.headers))
     if status == 401 and "scope" not in said:
         message = f"The key was refused by {server}. Check" if key else f"A key is needed for {server}. Set"
-        return Fault("key", UnavailableError(f"{message} {key_source}."))
+        return Failure("key", UnavailableError(f"{message} {key_source}."))
     if re.search(UNKNOWN_MODEL, f"{code} {said}"):
-        return Fault("model", UnavailableError(f"The model {model} is not available at {server}. Name another."))
+        return Failure("model", UnavailableError(f"The model {model} is not available at {server}. Name another."))
     if status in (401, 403):
-        return Fault("refused", UnavailableError(f"Access was denied by {server}{quoted}"))
+        return Failure("refused", UnavailableError(f"Access was denied by {server}{quoted}"))
     if status in (404, 405, 501):
         message = f"This kind of request is not served by {server} (HTTP {status}). A base URL usually ends in /v1."
-        return Fault("refused", UnavailableError(message))
+        return Failure("refused", UnavailableError(message))
     if status >= 500:
-        return Fault("failed", CriticError(f"The request failed at {server} (HTTP {status}){quoted}"))
-    return Fault("refused", CriticError(f"The request was refused by {server}{quoted}"))
+        return Failure("failed", CriticError(f"The request failed at {server} (HTTP {status}){quoted}"))
+    return Failure("refused", CriticError(f"The request was refused by {server}{quoted}"))
 
 
 def _said(error: openai.APIStatusError) -> str:

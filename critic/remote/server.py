@@ -10,13 +10,14 @@ import re
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pydantic import HttpUrl, ValidationError
 
 from critic.backend import Backend
-from critic.errors import CriticError, InputError, UnavailableError
+from critic.errors import CancelledError, CriticError, InputError, UnavailableError
 from critic.remote.prices import Price, Role, Usage
 from critic.watch import Watch
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from httpx2 import Request
     from openai import OpenAI
 
-    from critic.remote.faults import Fault
+    from critic.remote.faults import Failure
 
 OPENAI_URL = "https://api.openai.com/v1"
 TIMEOUT = 300.0  # Seconds, as are the waits.
@@ -68,19 +69,22 @@ class Server:
 
     def order(self, send: Callable[[OpenAI], Any], worst_cost: float, watch: Watch, *, cheap: bool = False) -> Any:
         """The JSON answer to a paid request, with its cost counted. Only a `cheap` one is sent again after a 5xx."""
-        outcome = self._send(send, RETRIES.keys() if cheap else ("rate_limit", "unreachable"), watch)
+        settle = watch.account.reserve(worst_cost)  # It stands if the answer is lost, or the program is killed.
+        try:
+            outcome = self._send(send, RETRIES.keys() if cheap else ("rate_limit", "unreachable"), watch)
+        except (CancelledError, CriticError):  # These come only before a request goes out.
+            settle(0)
+            raise
         if not isinstance(outcome, bytes):
-            if outcome.kind == "lost":
-                watch.spend(worst_cost)
+            if outcome.kind != "lost":
+                settle(0)
             raise outcome.error
         try:
             answer = json.loads(outcome)
         except ValueError:
             answer = None
-        try:
-            watch.spend(self.price.of_usage(Usage.model_validate(answer["usage"])))
-        except (TypeError, KeyError, ValidationError):
-            watch.spend(worst_cost)
+        with suppress(TypeError, KeyError, ValidationError):
+            settle(self.price.of_usage(Usage.model_validate(answer["usage"])))
         return answer
 
     def unusable(self, why: str) -> CriticError:
@@ -88,7 +92,7 @@ class Server:
 
         return CriticError(f"The answer from {self.model} at {self._name} {redact(why, self._key)}.")
 
-    def _send(self, send: Callable[[OpenAI], Any], retried: Collection[str], watch: Watch) -> bytes | Fault:
+    def _send(self, send: Callable[[OpenAI], Any], retried: Collection[str], watch: Watch) -> bytes | Failure:
         import openai
 
         from critic.remote.faults import diagnose

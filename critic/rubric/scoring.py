@@ -23,6 +23,8 @@ class Result(Record):
     source: Source = "judged"
     weight: float = 1.0
     required: bool = False
+    required_if_checked: bool = False  # A rule that is left to the eye is a gate once the designer has judged it.
+    aliases: tuple[str, ...] = ()  # The ids of other rules that ask the same.
     value: float | None
     status: Status
     evidence: str = ""

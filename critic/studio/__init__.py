@@ -1,4 +1,4 @@
-"""The studio: a Gradio app over the workspace's desk."""
+"""The studio: a Gradio app over the jobs, with the state of its own windows."""
 
 from critic.studio.server import launch
 

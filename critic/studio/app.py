@@ -1,5 +1,6 @@
 """The Gradio app: the bar on top, a tab for each page, and the status line."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,14 +13,14 @@ from critic.guards import MOST_UPLOAD_MB, is_loopback
 from critic.studio.links import ROUTE, Links
 from critic.studio.pages import audits, batches, guideline, library, make, rate
 from critic.studio.rendering import render
+from critic.studio.session import Session
+from critic.studio.settings import Role
 from critic.studio.shell import STATIC, Shell
+from critic.studio.state import StudioState
 from critic.studio.theme import theme
-from critic.studio.visit import Visit
-from critic.workspace.desk import Desk
-from critic.workspace.desk.settings import Role, destination
 
 
-def mount(app: FastAPI, desk: Desk, scratch: Path, *, local: bool) -> FastAPI:
+def mount(app: FastAPI, state: StudioState, scratch: Path, *, local: bool) -> FastAPI:
     """`local` says that whoever visits sits at this computer, and so may name its folders."""
     links = Links()
     app.get(ROUTE)(links.answer)
@@ -43,11 +44,12 @@ def mount(app: FastAPI, desk: Desk, scratch: Path, *, local: bool) -> FastAPI:
             for shell.page, build in pages.items():
                 with gr.Tab(shell.page.title(), elem_id=f"{shell.page}-page") as tab:
                     build(shell)
-                shell.on([tab.select], partial(_turn_to, page=shell.page))
+                shell.on([tab.select], partial(_turn_to, page=shell.page), looking=True)
         shell.page = ""
+        shell.follow(Session.catch_up)
         shell.view("status", _status)
         shell.actions(agree, stop, dismiss)
-        shell.finish(blocks, lambda: Visit(desk, links, scratch))
+        shell.finish(blocks, lambda: Session(state, links, scratch))
     return gr.mount_gradio_app(
         app,
         blocks,
@@ -66,41 +68,41 @@ def mount(app: FastAPI, desk: Desk, scratch: Path, *, local: bool) -> FastAPI:
     )
 
 
-def agree(visit: Visit, slot: str, question: str) -> None:
-    visit.desk.tasks.agree(slot, question)
+def agree(session: Session, slot: str, question: str) -> None:
+    session.queue.agree(slot, question)
 
 
-def stop(visit: Visit, slot: str) -> None:
-    visit.desk.tasks.stop(slot)
+def stop(session: Session, slot: str) -> None:
+    session.queue.stop(slot)
 
 
-def dismiss(visit: Visit) -> None:
-    visit.notice = None
+def dismiss(session: Session) -> None:
+    session.notice = None
 
 
 def _static(name: str) -> str:
     return (STATIC / name).read_text("utf-8")
 
 
-def _turn_to(visit: Visit, page: str) -> None:
-    visit.page = page
+def _turn_to(session: Session, page: str) -> None:
+    session.page = page
 
 
-def _guidelines(visit: Visit) -> list[Any]:
-    return [gr.update(choices=sorted(visit.workspace.shelf.files("guideline")), value=visit.settings.guideline)]
+def _guidelines(session: Session) -> list[Any]:
+    return [gr.update(choices=sorted(session.workspace.catalog.files("guideline")), value=session.settings.guideline)]
 
 
-def _choose(visit: Visit, name: str) -> None:
-    visit.set(guideline=visit.workspace.shelf.find("guideline", name).stem)
+def _choose(session: Session, name: str) -> None:
+    session.set(guideline=session.workspace.catalog.find("guideline", name).stem)
 
 
-def _status(visit: Visit) -> dict[str, Any]:
-    settings, (notice, download) = visit.settings, visit.heard()
-    servers = {role: destination(settings.backend(role)) for role in get_args(Role)}
+def _status(session: Session) -> dict[str, Any]:
+    notice, download = session.notice, session.tasks.get("download")
+    servers = {role: session.settings.backend(role).server for role in get_args(Role)}
     return {
         "servers": servers,
         "outside": list(dict.fromkeys(host for host in servers.values() if host and not is_loopback(host))),
-        "notice": notice,
-        "download": download,
-        "queued": len(visit.desk.tasks.busy("making")),
+        "notice": notice if notice and time.monotonic() < notice.until else None,
+        "download": download if download and download.busy else None,
+        "queued": len(session.queue.busy("making")),
     }

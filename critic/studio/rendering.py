@@ -11,7 +11,8 @@ from PIL import Image, ImageOps
 
 from critic.critique.checks import wording
 from critic.images import data_url
-from critic.refine.job import FINISHED
+from critic.money import dollars
+from critic.refine.records import FINISHED
 from critic.rubric import LABELS
 
 
@@ -47,7 +48,7 @@ def _advice(feedback: str) -> list[tuple[str, str]]:
 
 @cache
 def _environment() -> Environment:
-    loader = ChoiceLoader([PackageLoader("critic.studio"), PackageLoader("critic.workspace.pages", "")])
+    loader = ChoiceLoader([PackageLoader("critic.studio"), PackageLoader("critic.reports.pages", "")])
     environment = Environment(
         loader=loader,
         autoescape=True,
@@ -57,7 +58,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals.update(
-        icon=_icon, inline=_inline, advice=_advice, wording=wording, LABELS=LABELS, FINISHED=FINISHED
+        icon=_icon, inline=_inline, advice=_advice, wording=wording, dollars=dollars, LABELS=LABELS, FINISHED=FINISHED
     )
     environment.filters["swatched"] = _swatched
     return environment

@@ -21,8 +21,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from critic.errors import CriticError, InputError
 from critic.guards import Guard, is_loopback
+from critic.studio.state import StudioState
 from critic.workspace import Workspace
-from critic.workspace.desk import Desk
 
 LOGIN_VARIABLE = "CRITIC_LOGIN"
 USUAL_PORT = 7860  # Tried first, since an installed desktop app remembers its address.
@@ -44,20 +44,22 @@ def serving(workspace: Workspace, host: str, port: int | None) -> Iterator[tuple
     login = os.environ.get(LOGIN_VARIABLE, "")
     if (login or not is_loopback(host)) and not all(login.partition(":")):
         raise InputError(f"Away from loopback the studio needs a login: set {LOGIN_VARIABLE} to user:password.")
-    desk = Desk(workspace)
+    state = StudioState(workspace)
     with _listen(host, port) as listener, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # Gradio's own cache is shared between apps and never cleaned.
         os.environ.update(GRADIO_ANALYTICS_ENABLED="False", GRADIO_TEMP_DIR=str(Path(scratch, "uploads").resolve()))
         from critic.studio.app import mount
 
-        app = mount(FastAPI(openapi_url=None), desk, Path(scratch), local=is_loopback(host))
-        server = _Server(uvicorn.Config(Guard(Door(app, login), host), log_level="error", timeout_graceful_shutdown=1))
+        app = mount(FastAPI(openapi_url=None), state, Path(scratch), local=is_loopback(host))
+        server = _Server(
+            uvicorn.Config(Guard(AuthMiddleware(app, login), host), log_level="error", timeout_graceful_shutdown=1)
+        )
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         try:
             yield server, listener, address
         finally:
-            desk.tasks.close()
+            state.queue.close()
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -79,7 +81,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-class Door:
+class AuthMiddleware:
     """ASGI middleware: it asks for the login, if there is one, and tells the browser to load nothing from elsewhere."""
 
     def __init__(self, app: ASGIApp, login: str) -> None:

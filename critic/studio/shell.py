@@ -1,6 +1,7 @@
-"""How the pages are wired. An action changes the visit, and one function then redraws whatever has changed.
+"""How the pages are wired. An action changes the session, and one function then redraws whatever has changed.
 
 That function also runs on a timer. It sends nothing to a display that is up to date, so polling disturbs no control.
+Drawing only reads. What must happen after a change, such as scoring again, is done by the followers before it.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,10 +16,10 @@ from gradio.blocks import Block
 from pydantic import ConfigDict, ValidationError, validate_call
 
 from critic.errors import CriticError
+from critic.jobs.queue import UNEXPECTED, log
 from critic.records import first_fault
 from critic.studio.rendering import render
-from critic.studio.visit import Visit
-from critic.workspace.desk.tasks import UNEXPECTED, log
+from critic.studio.session import Session
 
 STATIC = Path(__file__).with_name("static")
 FRAME = '<div class="view"></div>'
@@ -32,24 +33,25 @@ Handler = Callable[..., Any]
 class Display:
     page: str  # Empty if it is on every page.
     components: Sequence[Block]
-    values: Callable[[Visit], Sequence[Any]]
+    values: Callable[[Session], Sequence[Any]]
 
 
 class Shell:
     def __init__(self) -> None:
-        self.visit = gr.State()
+        self.session = gr.State()
         self.page = ""  # The one that is being laid out.
         self._displays: list[Display] = []
+        self._followers: list[tuple[str, Callable[[Session], object]]] = []
         self._views: list[gr.HTML] = []
         self._actions: dict[str, Handler] = {}
         self._nudge = gr.Textbox(visible="hidden")  # An action changes it, to have the page drawn at once.
 
-    def view(self, template: str, values: Callable[[Visit], dict[str, Any]]) -> None:
+    def view(self, template: str, values: Callable[[Session], dict[str, Any]]) -> None:
         """A part of the page that a template draws."""
 
-        def html(visit: Visit) -> list[str]:
+        def html(session: Session) -> list[str]:
             try:
-                return [render(template, visit=visit, **values(visit))]
+                return [render(template, session=session, **values(session))]
             except CriticError as error:
                 return [render("fault", message=str(error))]
 
@@ -58,9 +60,13 @@ class Shell:
         self._views.append(view)
         self.show([view], html)
 
-    def show(self, components: Sequence[Block], values: Callable[[Visit], Sequence[Any]]) -> None:
+    def show(self, components: Sequence[Block], values: Callable[[Session], Sequence[Any]]) -> None:
         """Send the components these values whenever they differ from the last that were sent."""
         self._displays.append(Display(self.page, components, values))
+
+    def follow(self, follower: Callable[[Session], object]) -> None:
+        """While this page is open, the follower starts any work that a changed file or an ended task calls for."""
+        self._followers.append((self.page, follower))
 
     def actions(self, *handlers: Handler) -> None:
         """What templates may name in `data-act`. The fields of the button or form are the keyword arguments."""
@@ -68,71 +74,83 @@ class Shell:
         self._actions |= {handler.__name__: check(handler) for handler in handlers}
 
     def on(
-        self, triggers: Sequence[Any], handler: Handler, *inputs: Any, clears: Sequence[Any] = (), typing: bool = False
+        self,
+        triggers: Sequence[Any],
+        handler: Handler,
+        *inputs: Any,
+        clears: Sequence[Any] = (),
+        typing: bool = False,
+        looking: bool = False,
     ) -> None:
-        """Call the handler with the visit and the inputs' values. Of quick `typing`, only the last is sure to count.
+        """Call the handler with the session and the inputs' values. Of quick `typing`, only the last is sure to count.
 
         Listen to a text box's `change`: its `input` misses pasting and deleting.
         """
 
-        def act(visit: Visit | None, *values: Any) -> Any:
-            _perform(visit, lambda visit: handler(visit, *values), keep_notice=typing)
+        def act(session: Session | None, *values: Any) -> Any:
+            _perform(session, lambda session: handler(session, *values), keep_notice=typing, looking=looking or typing)
             return None if typing else dict.fromkeys(clears, "") | {self._nudge: uuid4().hex}
 
         mode, outputs = ("always_last", []) if typing else ("multiple", [self._nudge, *clears])
-        gr.on(triggers, act, [self.visit, *inputs], outputs, trigger_mode=mode, **QUIETLY)
+        gr.on(triggers, act, [self.session, *inputs], outputs, trigger_mode=mode, **QUIETLY)
 
-    def finish(self, app: gr.Blocks, arrive: Callable[[], Visit]) -> None:
-        def act(visit: Visit | None, event: gr.EventData) -> str:
-            _perform(visit, partial(self._actions[event.act], **event.fields))
+    def finish(self, app: gr.Blocks, arrive: Callable[[], Session]) -> None:
+        def act(session: Session | None, event: gr.EventData) -> str:
+            _perform(session, partial(self._actions[event.act], **event.fields))
             return uuid4().hex
 
-        submits, outputs = [view.submit for view in self._views], [self.visit, self._nudge]
-        gr.on(submits, act, self.visit, self._nudge, trigger_mode="multiple", **QUIETLY)
+        submits, outputs = [view.submit for view in self._views], [self.session, self._nudge]
+        gr.on(submits, act, self.session, self._nudge, trigger_mode="multiple", **QUIETLY)
         app.load(lambda: (arrive(), uuid4().hex), None, outputs, **QUIETLY)
         # One listener for both, so that a page has one drawing under way at most. Two could arrive in either order.
         triggers = [gr.Timer(POLL_SECONDS).tick, self._nudge.change]
         parts = [component for display in self._displays for component in display.components]
-        gr.on(triggers, self._redraw, self.visit, parts, trigger_mode="always_last", **QUIETLY)
+        gr.on(triggers, self._redraw, self.session, parts, trigger_mode="always_last", **QUIETLY)
 
-    def _redraw(self, visit: Visit | None) -> Any:
-        if visit is None:  # The page is from before a restart, or has not finished loading.
+    def _redraw(self, session: Session | None) -> Any:
+        if session is None:  # The page is from before a restart, or has not finished loading.
             return {self._views[-1]: render("stale")}
         updates: dict[Block, Any] = {}
-        with visit.turn:
+        with session.turn:
+            for page, follower in reversed(self._followers):
+                if page in ("", session.page):
+                    _safely(follower, session)
             for index, display in enumerate(self._displays):
-                values = _values(display, visit) if display.page in ("", visit.page) else ()
-                if values and repr(values) != visit.shown.get(index):
-                    visit.shown[index] = repr(values)
+                values = _safely(display.values, session) if display.page in ("", session.page) else ()
+                if values and repr(values) != session.shown.get(index):
+                    session.shown[index] = repr(values)
                     updates |= zip(display.components, values, strict=True)
         return updates or gr.skip()
 
 
-def _values(display: Display, visit: Visit) -> Sequence[Any]:
+def _safely(part: Callable[[Session], Any], session: Session) -> Any:
     """Nothing if it fails: one broken part does not stop the others, and a view shows its own fault."""
     try:
-        return display.values(visit)
+        return part(session)
     except CriticError:
         return ()
     except Exception:
-        if not visit.notice or visit.notice.text != UNEXPECTED:
+        if not session.notice or session.notice.text != UNEXPECTED:
             log.exception("A part of the page could not be drawn")
-            visit.say(UNEXPECTED, fault=True)
+            session.say(UNEXPECTED, fault=True)
         return ()
 
 
-def _perform(visit: Visit | None, action: Callable[[Visit], object], *, keep_notice: bool = False) -> None:
-    if visit is None:
+def _perform(
+    session: Session | None, action: Callable[[Session], object], *, keep_notice: bool = False, looking: bool = False
+) -> None:
+    if session is None:
         return
-    with visit.turn:
+    with session.turn:
+        session.acted |= not looking
         if not keep_notice:
-            visit.notice = None
+            session.notice = None
         try:
-            action(visit)
+            action(session)
         except ValidationError as error:
-            visit.say(f"Bad value for {first_fault(error)}.", fault=True)
+            session.say(f"Bad value for {first_fault(error)}.", fault=True)
         except CriticError as error:
-            visit.say(str(error), fault=True)
+            session.say(str(error), fault=True)
         except Exception:
             log.exception("An action failed")
-            visit.say(UNEXPECTED, fault=True)
+            session.say(UNEXPECTED, fault=True)

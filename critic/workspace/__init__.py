@@ -1,8 +1,6 @@
-"""The workspace: runs, guidelines and rubrics on disk, and the jobs that are done on them."""
+"""The workspace: one folder that stores all of a user's work. It judges and draws nothing."""
 
-from critic.workspace.orders import Order, Terms
-from critic.workspace.runner import Runner
 from critic.workspace.runs import Run
 from critic.workspace.store import Workspace
 
-__all__ = ["Order", "Run", "Runner", "Terms", "Workspace"]
+__all__ = ["Run", "Workspace"]

@@ -11,55 +11,106 @@ from filelock import FileLock
 
 from critic.errors import CriticError
 
-VERSION = 1
+
+class DamagedError(CriticError):
+    """The file is no longer a sound database."""
 
 
 class Database:
-    def __init__(self, path: Path, schema: str, *, durable: bool = True) -> None:
-        self._path = path
+    def __init__(self, path: Path, schema: str, version: int, *, durable: bool = True) -> None:
+        self._path, self._schema, self._version = path, schema, version
         self._lock = threading.RLock()
         with self._faults(), FileLock(path.with_suffix(".lock")):
             self._connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             self._connection.row_factory = sqlite3.Row
-            version = self._connection.execute("PRAGMA user_version").fetchone()[0]
-            if version > VERSION:
-                self._connection.close()
-                raise CriticError(f"The workspace {path.parent} is from a newer Style Critic. Upgrade to open it.")
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            if version == 0:
-                self._connection.executescript(f"BEGIN; {schema}\n; PRAGMA user_version = {VERSION}; COMMIT;")
+            try:
+                if self.version > version:
+                    raise CriticError(f"The workspace {path.parent} is from a newer Style Critic. Upgrade to open it.")
+                self.query("PRAGMA journal_mode = WAL")
+                self.query(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                if self.version == 0:
+                    self.apply_schema()
+            except CriticError:
+                self.close()
+                raise
 
-    def __del__(self) -> None:
-        with suppress(AttributeError):
+    def close(self) -> None:
+        with suppress(AttributeError), self._lock:
             self._connection.close()
+
+    __del__ = close
+
+    @property
+    def version(self) -> int:
+        return self.value("PRAGMA user_version")
+
+    @property
+    def revision(self) -> tuple[int, int]:
+        """Different after any write, by this program or another."""
+        return self.value("PRAGMA data_version"), self._connection.total_changes
+
+    def apply_schema(self) -> None:
+        """Make the tables and indexes that are missing, and set the version."""
+        with self.transaction():
+            for statement in [*self._schema.split(";\n"), f"PRAGMA user_version = {self._version}"]:
+                self.query(statement)
 
     def query(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         with self._lock, self._faults():
             return self._connection.execute(sql, values).fetchall()
 
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.query(sql, *values)]
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(sql, *values)), None)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._lock, self._faults(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield
+        """One inside another is a part of it."""
+        with self._lock, self._faults():
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield
 
     @contextmanager
     def _faults(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
-            raise CriticError(f"Cannot use {self._path}: {error}.") from error
+            damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+            raise (DamagedError if damaged else CriticError)(f"Cannot use {self._path}: {error}.") from error
 
 
 class StoredCache:
-    """Verdicts and image features. They can all be worked out again, so the file may be deleted."""
+    """Verdicts and image features. They can all be worked out again, so a damaged file is replaced by an empty one."""
 
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, "CREATE TABLE cache (key TEXT PRIMARY KEY, value BLOB NOT NULL)", durable=False)
+        self._path, self._lock = path, threading.Lock()
+        self._database: Database | None = None
 
     def get(self, key: str) -> bytes | None:
-        return next((row[0] for row in self._database.query("SELECT value FROM cache WHERE key = ?", key)), None)
+        return self._value("SELECT value FROM cache WHERE key = ?", key)
 
     def __setitem__(self, key: str, value: bytes) -> None:
-        self._database.query("INSERT OR REPLACE INTO cache VALUES (?, ?)", key, value)
+        self._value("INSERT OR REPLACE INTO cache VALUES (?, ?)", key, value)
+
+    def _value(self, sql: str, *values: Any) -> Any:
+        with self._lock:
+            with suppress(DamagedError):
+                return self._open().value(sql, *values)
+            if self._database:
+                self._database.close()
+            self._database = None
+            for file in self._path.parent.glob(f"{self._path.name}*"):
+                file.unlink(missing_ok=True)
+            return self._open().value(sql, *values)
+
+    def _open(self) -> Database:
+        schema = "CREATE TABLE cache (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
+        self._database = self._database or Database(self._path, schema, 1, durable=False)
+        return self._database

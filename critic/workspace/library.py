@@ -3,19 +3,21 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from sqlite3 import Row
 from typing import Literal
 
 from critic.records import Record, valid
 from critic.refine import Attempt
 from critic.rubric.model import Score
-from critic.workspace.runs import Run
-from critic.workspace.store import Workspace
+from critic.workspace.runs import Run, Runs, searchable
 
-Showing = Literal["all", "passed", "not_passed", "approved", "not_approved", "rated", "not_rated", "changed", "deleted"]
+Showing = Literal[
+    "all", "passed", "not_passed", "approved", "not_approved", "rated", "not_rated", "changed", "outdated", "deleted"
+]
+OUTDATED = "guideline || standard IN (SELECT value FROM json_each(?))"
 CONDITIONS: dict[Showing, str] = {
-    "passed": "passed",
-    "not_passed": "NOT passed",
+    "passed": f"passed AND NOT {OUTDATED}",
+    "not_passed": f"(NOT passed OR {OUTDATED})",
+    "outdated": OUTDATED,
     "approved": "approved",
     "not_approved": "NOT approved",
     "rated": "rating",
@@ -26,12 +28,12 @@ MOST_WORDS = 30
 
 
 class Search(Record):
-    guideline: str = ""
+    guideline: str = ""  # Its identity.
     text: str = ""
     score: Score | None = None
     failed: str = ""  # A criterion's id.
     showing: Showing = "all"
-    run: str = ""
+    runs: tuple[str, ...] | None = None
     ids: tuple[int, ...] | None = None
     without: tuple[int, ...] = ()
 
@@ -58,65 +60,74 @@ class Card:
 
 @dataclass(frozen=True)
 class Library:
-    workspace: Workspace
+    runs: Runs
 
     def find(self, search: Search, count: int = -1, skip: int = 0) -> list[Card]:
         """The newest first. Only the cards that are given back are read in full."""
-        where, values = _where(search)
-        rows = self.workspace.database.query(
-            "SELECT found.*, attempts.record AS drawn, runs.record AS header"
-            f" FROM (SELECT * FROM library WHERE {where} ORDER BY attempt DESC LIMIT ? OFFSET ?) AS found"
-            " JOIN attempts ON attempts.id = attempt JOIN runs ON runs.id = found.run ORDER BY attempt DESC",
+        where, values = self._where(search)
+        rows = self.runs.database.query(
+            f"SELECT found.*, record FROM (SELECT * FROM library WHERE {where} ORDER BY attempt DESC LIMIT ? OFFSET ?)"
+            " AS found JOIN attempts ON id = attempt ORDER BY attempt DESC",
             *(*values, count, skip),
         )
-        return [self._card(row) for row in rows]
+        headers = {run: self.runs.header(run) for run in {row["run"] for row in rows}}
+        return [
+            Card(row["attempt"], headers[row["run"]], attempt, Marks.model_validate(dict(row)))
+            for row, attempt in zip(rows, self.runs.current(rows), strict=True)
+        ]
+
+    def of_run(self, run: str) -> dict[int, Card]:
+        """By the attempt's number."""
+        return {card.attempt.number: card for card in self.find(Search(runs=(run,)))}
+
+    def run_ids(self, search: Search) -> list[str]:
+        """The runs that have an image that the search finds, the newest first."""
+        where, values = self._where(search)
+        sql = f"SELECT run FROM library WHERE {where} GROUP BY run ORDER BY max(attempt) DESC"
+        return self.runs.database.column(sql, *values)
 
     def mark(self, ids: Iterable[int], **marks: bool | int | None) -> None:
-        """Set any of the fields of `Marks`."""
+        """Set any of the fields of `Marks`. A purged image stays as it is."""
         listed = json.dumps(list(ids))
         for column, value in valid(Marks, **marks).model_dump(exclude_unset=True).items():
-            sql = f"UPDATE library SET {column} = ? WHERE attempt IN (SELECT value FROM json_each(?))"
-            self.workspace.database.query(sql, value, listed)
+            sql = f"UPDATE library SET {column} = ? WHERE deleted < 2 AND attempt IN (SELECT value FROM json_each(?))"
+            self.runs.database.query(sql, value, listed)
 
-    def run(self, id: str) -> Run:
-        """The run without its deleted images."""
-        run = self.workspace.runs.get(id)
-        deleted = {card.attempt.number for card in self.find(Search(run=id, showing="deleted"))}
-        return run.model_copy(update={"attempts": tuple(a for a in run.attempts if a.number not in deleted)})
-
-    def runs(self, guideline: str) -> list[str]:
-        sql = "SELECT DISTINCT run FROM library WHERE guideline = ? AND NOT deleted ORDER BY attempt DESC"
-        return [row[0] for row in self.workspace.database.query(sql, guideline)]
+    def restore_checked(self, run: str) -> None:
+        """An image that is checked again is back in the library, also after a purge."""
+        self.runs.database.query("UPDATE library SET deleted = 0 WHERE run = ? AND number = 1", run)
 
     def guidelines(self) -> list[str]:
-        return [row[0] for row in self.workspace.database.query("SELECT DISTINCT guideline FROM library") if row[0]]
+        return self.runs.database.column("SELECT DISTINCT guideline FROM library WHERE deleted < 2")
+
+    def outdated(self) -> list[tuple[str, str]]:
+        """Each standard whose references have changed since it judged an image, with its guideline."""
+        rows = self.runs.database.query("SELECT DISTINCT standard, guideline FROM library WHERE NOT deleted")
+        return [
+            (standard, guideline) for standard, guideline in rows if self.runs.standards.outdated(standard, guideline)
+        ]
 
     def take_changes(self, guideline: str) -> list[Card]:
         """The images that newly pass or newly fail, since they were made or since this was last asked."""
-        with self.workspace.database.transaction():
+        with self.runs.database.transaction():
             changed = self.find(Search(guideline=guideline, showing="changed"))
-            self.workspace.database.query("UPDATE library SET passed_before = passed WHERE guideline = ?", guideline)
+            self.runs.database.query("UPDATE library SET passed_before = passed WHERE guideline = ?", guideline)
         return changed
 
-    def _card(self, row: Row) -> Card:
-        attempt = Attempt.model_validate_json(row["drawn"])
-        return Card(
-            row["attempt"],
-            Run.model_validate_json(row["header"]),
-            attempt.at(self.workspace.images.absolute(attempt.critique.image)),
-            Marks.model_validate(dict(row)),
-        )
-
-
-def _where(search: Search) -> tuple[str, list[object]]:
-    given = [
-        ("guideline = ?", search.guideline),
-        ("run = ?", search.run),
-        ("score = ?", search.score),
-        ("instr(failed, ?)", search.failed and json.dumps(search.failed)),
-        ("attempt IN (SELECT value FROM json_each(?))", search.ids is not None and json.dumps(search.ids)),
-        ("attempt NOT IN (SELECT value FROM json_each(?))", search.without and json.dumps(search.without)),
-        *(("instr(words, ?)", word) for word in search.text.casefold().split()[:MOST_WORDS]),
-    ]
-    fixed = ["deleted" if search.showing == "deleted" else "NOT deleted", CONDITIONS.get(search.showing, "1")]
-    return " AND ".join(fixed + [sql for sql, value in given if value]), [value for _, value in given if value]
+    def _where(self, search: Search) -> tuple[str, list[object]]:
+        shown = CONDITIONS.get(search.showing, "1")
+        outdated = OUTDATED in shown and json.dumps([guideline + standard for standard, guideline in self.outdated()])
+        # A plural finds its singular, and quotes and commas are no part of a word.
+        words = [word.removesuffix("s") if len(word) > 3 else word for word in searchable(search.text).split()]
+        given = [
+            (shown, outdated),
+            ("guideline = ?", search.guideline),
+            ("run IN (SELECT value FROM json_each(?))", search.runs is not None and json.dumps(search.runs)),
+            ("score = ?", search.score),
+            ("instr(failed, ?)", search.failed and json.dumps(search.failed)),
+            ("attempt IN (SELECT value FROM json_each(?))", search.ids is not None and json.dumps(search.ids)),
+            ("attempt NOT IN (SELECT value FROM json_each(?))", search.without and json.dumps(search.without)),
+            *(("instr(words, ?)", word) for word in words[:MOST_WORDS]),
+        ]
+        fixed = [f"deleted = {search.showing == 'deleted':d}", "1" if outdated else shown]
+        return " AND ".join([sql for sql, value in given if value] + fixed), [value for _, value in given if value]

@@ -1,28 +1,30 @@
-"""Runs and their attempts, as stored."""
+"""Runs and their attempts, as stored. Whether an image passes now is settled here, for every count, page and export."""
 
 import json
+import re
 import secrets
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from itertools import groupby
+from pathlib import Path
+from sqlite3 import Row
 
 from pydantic import Field, computed_field
+from slugify import slugify
 
-from critic.critique import Critique, Standard
-from critic.critique.calibration import Calibration
+from critic.critique import Critique, Override, Standard
+from critic.critique.overrides import with_overrides
 from critic.errors import InputError
-from critic.guideline import Guideline
-from critic.images import Picture
-from critic.judges.references import References
-from critic.records import Record, fingerprint
+from critic.records import Record
 from critic.refine import Attempt, Stop, best_of
 from critic.refine.behaviour import Behaviour, Fault
 from critic.rubric import Rubric
+from critic.workspace import ledger
 from critic.workspace.database import Database
 from critic.workspace.images import Images
-from critic.workspace.orders import Order
-from critic.workspace.shelf import Shelf
+from critic.workspace.standards import Standards
 
-UPLOAD = "upload"  # Stands for the generator of an image that the designer brought.
+UPLOAD = "upload"  # Stands for the generator of an image that was checked, and not drawn here.
 
 
 class Run(Record):
@@ -30,11 +32,13 @@ class Run(Record):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     name: str = ""  # For its files, where the brief will not do.
     brief: str
-    guideline: str = ""
+    guideline: str = ""  # Its name.
+    identity: str = Field(default="", exclude=True)  # The guideline's.
     variant: str | None = None  # The one of the guideline's styles that it draws in.
-    generator: str = ""
+    generator: str = ""  # With `model` and `notice`, this is about its latest attempts. Each attempt names its own.
     model: str = ""
-    notice: str | None = None  # What was chosen for the user: another generator than was meant, or a variant.
+    notice: str | None = None  # What was chosen for the user, such as a fallback generator, or what a budget lacked.
+    first: int = 1  # The number of the first attempt since it was last continued or redone.
     stopped: Stop | None = None  # None while it runs, or if it was interrupted.
     error: str | None = None
     faults: tuple[Fault, ...] = ()
@@ -48,8 +52,14 @@ class Run(Record):
         return self.name or self.brief
 
     @property
+    def latest(self) -> Attempt | None:
+        """The best attempt since it was last continued or redone."""
+        return best_of(attempt for attempt in self.attempts if attempt.number >= self.first)
+
+    @property
     def best_attempt(self) -> Attempt | None:
-        return best_of(self.attempts)
+        """What the designer last asked for, if that passed, and else the best of all."""
+        return latest if (latest := self.latest) and latest.critique.image_pass else best_of(self.attempts)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -82,154 +92,167 @@ class Run(Record):
         return f"{why or ''} Nothing passed. The best is attempt {best.number}, with {score}.{eye}".strip()
 
 
-class StoredStandard(Record):
-    name: str
-    guideline: str
-    rubric: dict[str, Any]
-    pass_mark: int
-    approved: tuple[str, ...]
-    rejected: tuple[str, ...]
-    calibration: Calibration | None
-    variant: str | None = None
-
-
+@dataclass(frozen=True)
 class Runs:
-    def __init__(self, database: Database, images: Images, shelf: Shelf) -> None:
-        self._database = database
-        self._images = images
-        self._shelf = shelf
+    database: Database
+    images: Images
+    standards: Standards
 
     def __contains__(self, id: str) -> bool:
-        return bool(self._database.query("SELECT 1 FROM runs WHERE id = ?", id))
+        return bool(self.database.value("SELECT 1 FROM runs WHERE id = ?", id))
 
-    def begin(self, run: Run, order: Order, standard: Standard) -> None:
-        """Store a new run, or the new order of one that goes on. It names no file that a move would leave behind."""
-        terms = order.terms
-        named = {kind: self._shelf.name_of(kind, getattr(terms, kind)) for kind in ("guideline", "rubric")}
-        order = order.model_copy(update={"terms": terms.model_copy(update=named)})
-        order = order.with_pictures(lambda path: self._adopt(Picture(path)))
-        self._database.query(
-            "INSERT INTO runs (id, created, request, standard, record) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (id) DO UPDATE"
-            " SET request = excluded.request, standard = excluded.standard, record = excluded.record",
-            *(run.id, run.created.isoformat(), order.model_dump_json(), self._keep(standard), _header(run)),
+    def begin(self, run: Run, request: str, standard: Standard, *, listed: bool, batch_row: str | None = None) -> None:
+        """Store a new run, or the new request of one that goes on."""
+        self.database.query(
+            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+            " SET request = excluded.request, standard = excluded.standard, record = excluded.record,"
+            " batch_row = coalesce(excluded.batch_row, batch_row), listed = max(excluded.listed, listed)",
+            *(run.id, run.created.isoformat(), request, self.standards.keep(standard), _header(run)),
+            *(standard.identity, batch_row, listed),
         )
 
     def update(self, run: Run) -> None:
-        self._database.query("UPDATE runs SET record = ? WHERE id = ?", _header(run), run.id)
+        self.database.query("UPDATE runs SET record = ? WHERE id = ?", _header(run), run.id)
 
     def note(self, run: str, attempt: Attempt, standard: Standard) -> None:
         """Store a candidate, or its newer critique."""
-        stored = attempt.at(self._images.relative(attempt.critique.image))
-        judged_by = self._keep(standard)
-        with self._database.transaction():
-            [(id,)] = self._database.query(
-                "INSERT INTO attempts (run, number, seed, draft, chosen, standard, record) VALUES (?, ?, ?, ?, ?, ?, ?)"
-                " ON CONFLICT (run, number, seed, draft) DO UPDATE"
-                " SET chosen = excluded.chosen, standard = excluded.standard, record = excluded.record RETURNING id",
-                *(
-                    run,
-                    attempt.number,
-                    attempt.seed,
-                    attempt.draft,
-                    attempt.chosen,
-                    judged_by,
-                    stored.model_dump_json(),
-                ),
-            )
+        judged_by = self.standards.keep(standard)
+        with self.database.transaction():
+            self.write(run, attempt, judged_by)
             if attempt.chosen:
-                critique = stored.critique.model_dump_json()
-                self._database.query("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", id, judged_by, critique)
-                self._database.query("UPDATE runs SET standard = ? WHERE id = ?", judged_by, run)
-                self._index(id, run, attempt, standard)
+                self.database.query("UPDATE runs SET standard = ? WHERE id = ?", judged_by, run)
+
+    def write(self, run: str, attempt: Attempt, standard: str) -> None:
+        """Write an attempt and its place in the library, under the overrides that hold at this moment."""
+        header, stored, image = self.header(run), self.standards.stored(standard), Path(attempt.critique.image)
+        critique = attempt.critique.replace(image=self.images.relative(image), outdated=False)
+        overrides, rubric = self.overrides(image.stem, header.identity), Rubric.model_validate(stored.rubric)
+        critique = with_overrides(critique, overrides, rubric, stored.pass_mark, header.brief)
+        id = self.database.value(
+            "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, number, seed, draft) DO UPDATE"
+            " SET chosen = excluded.chosen, standard = excluded.standard, record = excluded.record RETURNING id",
+            *(run, attempt.number, attempt.seed, attempt.draft, attempt.chosen, standard),
+            attempt.replace(critique=critique).model_dump_json(),
+        )
+        if not attempt.chosen:
+            return
+        words = f"{searchable(f'{header.name} {header.brief}')} {header.name} {header.brief}"
+        self.database.query("REPLACE INTO verdicts VALUES (?, ?, ?)", id, standard, critique.model_dump_json())
+        self.database.query(
+            "INSERT INTO library VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, NULL, ?, ?) ON CONFLICT (attempt) DO UPDATE"
+            " SET words = excluded.words, score = excluded.score, failed = excluded.failed, passed = excluded.passed,"
+            " image = excluded.image, standard = excluded.standard",
+            *(id, run, attempt.number, header.identity, words, critique.score),
+            *(json.dumps([result.id for result in critique.failed]), *[critique.image_pass] * 2, image.stem, standard),
+        )
+
+    def overrides(self, image: str, guideline: str) -> list[Override]:
+        """By the image's hash and the guideline's identity."""
+        sql = "SELECT record FROM overrides WHERE image = ? AND guideline = ? ORDER BY criterion"
+        return list(map(Override.model_validate_json, self.database.column(sql, image, guideline)))
+
+    def override(self, image: str, guideline: str, criterion: str | None, override: Override | None) -> None:
+        """Give the designer's word on a criterion or, without one, on the score. None takes it back."""
+        key = image, guideline, criterion or ""
+        with self.database.transaction():
+            self.database.query("DELETE FROM overrides WHERE (image, guideline, criterion) = (?, ?, ?)", *key)
+            if override:
+                self.database.query("INSERT INTO overrides VALUES (?, ?, ?, ?)", *key, override.model_dump_json())
+            for row in self.database.query(
+                "SELECT attempts.* FROM library JOIN attempts ON id = attempt WHERE image = ? AND guideline = ?",
+                *key[:2],
+            ):
+                self.write(row["run"], Attempt.model_validate_json(row["record"]), row["standard"])
 
     def get(self, id: str) -> Run:
-        rounds: dict[int, list[Attempt]] = {}
-        for candidate in self.candidates(id):
-            if not candidate.draft:
-                rounds.setdefault(candidate.number, []).append(candidate)
+        """The run as it stands now, without its deleted images."""
         # A round that was cut short has chosen none, and its best image stands in.
-        attempts = tuple(max(round, key=lambda a: (a.chosen, a.critique.rank)) for round in rounds.values())
-        return Run.model_validate_json(self._column("record", id)).model_copy(update={"attempts": attempts})
+        rounds = groupby(self.candidates(id), lambda attempt: attempt.number)
+        attempts = (max(round, key=lambda a: (a.chosen, a.critique.rank)) for _, round in rounds)
+        return self.header(id).replace(attempts=tuple(attempts))
 
-    def candidates(self, run: str) -> list[Attempt]:
-        rows = self._database.query("SELECT record FROM attempts WHERE run = ? ORDER BY number, id", run)
-        stored = (Attempt.model_validate_json(row[0]) for row in rows)
-        return [attempt.at(self._images.absolute(attempt.critique.image)) for attempt in stored]
+    def header(self, id: str) -> Run:
+        """The run without its attempts."""
+        row = self._row(id)
+        spent = ledger.total(self.database, "run", id)
+        run = Run.model_validate_json(row["record"])
+        return run.replace(identity=row["guideline"], guideline=row["name"] or run.guideline, spent=spent)
+
+    def candidates(self, run: str, *, drafts: bool = False) -> list[Attempt]:
+        """In order, without the rounds whose image is deleted."""
+        rows = self.database.query(
+            "SELECT attempts.*, guideline FROM attempts JOIN runs ON runs.id = run WHERE run = ?1 AND draft <= ?2"
+            " AND number NOT IN (SELECT number FROM library WHERE run = ?1 AND deleted) ORDER BY number, attempts.id",
+            *(run, drafts),
+        )
+        return self.current(rows)
+
+    def current(self, rows: list[Row]) -> list[Attempt]:
+        """Stored attempts as they stand now. One whose references have changed since does not pass."""
+        outdated = {key for key in {(r["standard"], r["guideline"]) for r in rows} if self.standards.outdated(*key)}
+
+        def now(row: Row) -> Attempt:
+            attempt = Attempt.model_validate_json(row["record"])
+            if (row["standard"], row["guideline"]) in outdated and not attempt.critique.error:
+                attempt = attempt.replace(critique=attempt.critique.outdate())
+            return attempt.at(self.images.absolute(attempt.critique.image))
+
+        return list(map(now, rows))
+
+    def last_number(self, run: str) -> int:
+        """That of the last attempt in the library, deleted or not."""
+        return self.database.value("SELECT max(number) FROM library WHERE run = ?", run) or 0
 
     def recent(self, count: int) -> list[str]:
-        """The ids of the latest runs, apart from the rows of batches and those whose images are all deleted."""
-        sql = (
-            "SELECT id FROM runs WHERE id NOT LIKE 'batch-%'"
-            " AND NOT coalesce((SELECT min(deleted) FROM library WHERE run = runs.id), 0) ORDER BY created DESC LIMIT ?"
+        """The ids of the latest listed runs, apart from those whose images are all deleted."""
+        return self.database.column(
+            "SELECT id FROM runs WHERE listed"
+            " AND NOT coalesce((SELECT min(deleted) FROM library WHERE run = runs.id), 0)"
+            " ORDER BY created DESC LIMIT ?",
+            count,
         )
-        return [row[0] for row in self._database.query(sql, count)]
+
+    def of_row(self, batch_row: str) -> list[str]:
+        return self.database.column("SELECT id FROM runs WHERE batch_row = ? ORDER BY created", batch_row)
+
+    def claim(self, rows: dict[str, str]) -> None:
+        """Give those of these runs that have none the identity of their row."""
+        for id in set(self.of_row("")) & rows.keys():
+            self.database.query("UPDATE runs SET batch_row = ? WHERE id = ?", rows[id], id)
 
     def verdicts(self, run: str, attempt: Attempt) -> list[tuple[str, Critique]]:
         """Each guideline text that the attempt was judged by, with its critique, the oldest first."""
-        rows = self._database.query(
-            "SELECT json_extract(standards.record, '$.guideline'), critique FROM attempts"
-            " JOIN verdicts ON attempt = attempts.id"
-            " JOIN standards ON standards.id = verdicts.standard WHERE run = ? AND number = ? ORDER BY verdicts.rowid",
+        rows = self.database.query(
+            "SELECT verdicts.standard, critique FROM attempts JOIN verdicts ON attempt = id"
+            " WHERE run = ? AND number = ? ORDER BY verdicts.rowid",
             *(run, attempt.number),
         )
-        return [(text, Critique.model_validate_json(critique)) for text, critique in rows]
+        return [(self.standards.stored(id).guideline, Critique.model_validate_json(critique)) for id, critique in rows]
 
-    def order(self, run: str) -> Order:
-        return Order.model_validate_json(self._column("request", run)).with_pictures(self._images.absolute)
+    def request(self, run: str) -> str:
+        return self._row(run)["request"]
+
+    def standard_id(self, run: str, attempt: Attempt | None = None) -> str:
+        """What the attempt, or else the run, was last judged by."""
+        if not attempt:
+            return self._row(run)["standard"]
+        sql = "SELECT standard FROM attempts WHERE (run, number, seed, draft) = (?, ?, ?, ?)"
+        return self.database.value(sql, run, attempt.number, attempt.seed, attempt.draft)
 
     def standard(self, run: str, attempt: Attempt | None = None) -> Standard:
-        """What the attempt, or else the run, was last judged by."""
-        if attempt:
-            sql = "SELECT standard FROM attempts WHERE run = ? AND number = ? AND seed = ? AND draft = ?"
-            [(id,)] = self._database.query(sql, run, attempt.number, attempt.seed, attempt.draft)
-        else:
-            id = self._column("standard", run)
-        [(record,)] = self._database.query("SELECT record FROM standards WHERE id = ?", id)
-        stored = StoredStandard.model_validate_json(record)
-        approved, rejected = (
-            tuple(Picture(self._images.absolute(n)) for n in names) for names in (stored.approved, stored.rejected)
-        )
-        guideline, rubric = Guideline.parse(stored.guideline, stored.name), Rubric.model_validate(stored.rubric)
-        standard = Standard(guideline, rubric, stored.pass_mark, References(approved, rejected), stored.calibration)
-        return standard.keeping(stored.variant)
+        return self.standards.open(self.standard_id(run, attempt), self._row(run)["guideline"])
 
-    def _index(self, id: int, run: str, attempt: Attempt, standard: Standard) -> None:
-        header, critique = Run.model_validate_json(self._column("record", run)), attempt.critique
-        self._database.query(
-            "INSERT INTO library (attempt, run, number, guideline, words, score, failed, passed, passed_before)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (attempt) DO UPDATE"
-            " SET score = excluded.score, failed = excluded.failed, passed = excluded.passed",
-            *(id, run, attempt.number, standard.guideline.name, f"{header.name} {header.brief}".casefold()),
-            *(critique.score, json.dumps([result.id for result in critique.failed]), *[critique.image_pass] * 2),
-        )
+    def _row(self, run: str) -> Row:
+        name = "SELECT json_extract(record, '$.name') FROM identities WHERE id = guideline"
+        for row in self.database.query(f"SELECT *, ({name}) AS name FROM runs WHERE id = ?", run):
+            return row
+        raise InputError(f"There is no run {run!r} in the workspace {self.images.workspace}.")
 
-    def _keep(self, standard: Standard) -> str:
-        approved, rejected = (
-            tuple(map(self._adopt, pictures))
-            for pictures in (standard.references.approved, standard.references.rejected)
-        )
-        record = StoredStandard(
-            name=standard.guideline.name,
-            guideline=standard.guideline.text,
-            rubric=standard.rubric.stated(),
-            pass_mark=standard.pass_mark,
-            approved=approved,
-            rejected=rejected,
-            calibration=standard.calibration,
-            variant=standard.variant,
-        ).model_dump_json()
-        self._database.query("INSERT OR IGNORE INTO standards VALUES (?, ?)", id := fingerprint(record), record)
-        return id
 
-    def _adopt(self, picture: Picture) -> str:
-        return self._images.relative(self._images.adopt(picture).path)
-
-    def _column(self, column: str, run: str) -> str:
-        for row in self._database.query("SELECT * FROM runs WHERE id = ?", run):
-            return row[column]
-        raise InputError(f"There is no run {run!r} in the workspace {self._images.workspace}.")
+def searchable(text: str) -> str:
+    """The words in lower case, without accents or punctuation. A text with no words stays as it is."""
+    return slugify(re.sub("['’]", "", text), separator=" ") or text
 
 
 def _header(run: Run) -> str:
-    return run.model_dump_json(exclude={"attempts", "best", "passed"})
+    return run.model_dump_json(exclude={"attempts", "best", "passed", "spent"})

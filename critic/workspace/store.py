@@ -1,89 +1,101 @@
 """The workspace: one folder with all of a user's work."""
 
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
-from critic.backend import Backend
-from critic.critique import Critic, Override, Standard
+from slugify import slugify
+
+from critic.critique import Override, Standard
 from critic.critique.calibration import Calibration
 from critic.errors import CriticError
+from critic.files import read_text, write_whole
 from critic.guideline import Guideline
+from critic.guideline.limits import check_length
 from critic.images import Picture
-from critic.judges import open_judge
-from critic.judges.references import References
+from critic.workspace.audits import Audits
+from critic.workspace.catalog import Catalog
 from critic.workspace.database import Database, StoredCache
+from critic.workspace.identities import Identities, Identity
 from critic.workspace.images import Images
-from critic.workspace.orders import Terms
+from critic.workspace.library import Library
+from critic.workspace.migration import UNCLAIMED, migrate
 from critic.workspace.runs import Runs
-from critic.workspace.shelf import STARTERS, Shelf, default_folder, inside
+from critic.workspace.standards import Standards
+from critic.workspace.versions import Versions
+
+FORMAT = 2
+SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 class Workspace:
     def __init__(self, folder: Path | str | None = None) -> None:
-        self.folder = Path(folder or default_folder()).expanduser().resolve()
+        self.catalog = Catalog.at(folder)
+        self.folder = self.catalog.folder
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise CriticError(f"Cannot make the workspace {self.folder}: {error.strerror}.") from error
-        self.database = Database(
-            self.folder / "workspace.db", Path(__file__).with_name("schema.sql").read_text("utf-8")
-        )
-        self.shelf = Shelf(self.folder)
+        self.database = Database(self.folder / "workspace.db", SCHEMA.read_text("utf-8"), FORMAT)
+        self.cache = StoredCache(self.folder / "cache.db")
         self.images = Images(self.folder)
-        self.runs = Runs(self.database, self.images, self.shelf)
-
-    @cached_property
-    def cache(self) -> StoredCache:
-        return StoredCache(self.folder / "cache.db")
-
-    def critic(self, judge: Backend) -> Critic:
-        return replace(Critic.of(judge, self.cache), overrides=self.overrides)
-
-    def standard(self, terms: Terms, seed: int | None = None) -> Standard:
-        guideline = self.shelf.guideline(terms.guideline)
-        rubric = self.shelf.rubric(terms.rubric, seed) if terms.rubric else self.shelf.rubric_of(guideline, seed)
-        references = References(
-            approved=tuple(
-                map(Picture, [*terms.references, *(inside(guideline.folder, n) for n in guideline.references)])
-            ),
-            rejected=tuple(Picture(inside(guideline.folder, name)) for name in guideline.rejected),
-        )
-        references.key  # noqa: B018 - a missing picture is refused now, by name.
-        # A rubric that the user picks outranks the guideline's front matter, as far as it states a pass mark.
-        picked = rubric.pass_mark if terms.rubric and "pass_mark" in rubric.model_fields_set else None
-        pass_mark = terms.pass_mark or picked or guideline.pass_mark or rubric.pass_mark
-        standard = Standard(guideline, rubric, pass_mark, references, self.calibration(guideline, terms.judge))
-        return standard.under(terms.variant) if terms.variant else standard
+        self.identities = Identities(self.database, self.folder)
+        self.standards = Standards(self.database, self.images, self.identities)
+        self.runs = Runs(self.database, self.images, self.standards)
+        self.library = Library(self.runs)
+        self.audits = Audits(self.library)
+        if self.database.version < FORMAT:
+            migrate(self.runs, self.identities, self.catalog)
 
     def overrides(self, picture: Picture, standard: Standard) -> list[Override]:
-        sql = "SELECT record FROM overrides WHERE image = ? AND guideline = ?"
-        return [
-            Override.model_validate_json(row[0])
-            for row in self.database.query(sql, picture.digest, standard.guideline.name)
-        ]
+        """One from format 1 that names no known guideline goes to the first of its name that judges the image."""
+        unclaimed = f"{UNCLAIMED}{standard.guideline.name}"
+        for override in self.runs.overrides(picture.digest, unclaimed):
+            with self.database.transaction():
+                if override in self.runs.overrides(picture.digest, unclaimed):
+                    self.runs.override(picture.digest, unclaimed, override.criterion, None)
+                    newer = {word.criterion for word in self.runs.overrides(picture.digest, standard.identity)}
+                    if override.criterion not in newer:
+                        self.runs.override(picture.digest, standard.identity, override.criterion, override)
+        return self.runs.overrides(picture.digest, standard.identity)
 
-    def override(self, picture: Picture, guideline: str, override: Override) -> None:
-        values = picture.digest, guideline, override.criterion or "", override.model_dump_json()
-        self.database.query("INSERT OR REPLACE INTO overrides VALUES (?, ?, ?, ?)", *values)
+    def calibration(self, guideline: str, judge: str) -> Calibration | None:
+        record = self.database.value(
+            "SELECT record FROM calibrations WHERE (guideline, judge) = (?, ?)", guideline, judge
+        )
+        return record and Calibration.model_validate_json(record)
 
-    def withdraw(self, picture: Picture, guideline: str, criterion: str | None) -> None:
-        """Take back the override of a criterion or, without one, of the score."""
-        sql = "DELETE FROM overrides WHERE image = ? AND guideline = ? AND criterion = ?"
-        self.database.query(sql, picture.digest, guideline, criterion or "")
+    def calibrate(self, guideline: str, judge: str, calibration: Calibration) -> None:
+        self.database.query(
+            "REPLACE INTO calibrations VALUES (?, ?, ?)", guideline, judge, calibration.model_dump_json()
+        )
 
-    def calibration(self, guideline: Guideline, judge: Backend) -> Calibration | None:
-        sql = "SELECT record FROM calibrations WHERE guideline = ? AND judge = ?"
-        rows = self.database.query(sql, *self._pairing(guideline, judge))
-        return Calibration.model_validate_json(rows[0][0]) if rows else None
+    def guideline_text(self, name: str) -> str:
+        return read_text(self.catalog.find("guideline", name))
 
-    def calibrate(self, guideline: Guideline, judge: Backend, calibration: Calibration) -> None:
-        values = *self._pairing(guideline, judge), calibration.model_dump_json()
-        self.database.query("INSERT OR REPLACE INTO calibrations VALUES (?, ?, ?)", *values)
+    def identity(self, name: str) -> Identity:
+        """That of a guideline in the catalog."""
+        return self.identities.of_file("guideline", self.catalog.find("guideline", name), self.guideline_text(name))
 
-    def _pairing(self, guideline: Guideline, backend: Backend) -> tuple[str, str]:
-        """A guideline from elsewhere goes by its folder too, since two clients may each have a brand.md."""
-        folder, judge = guideline.folder, open_judge(backend, {})
-        elsewhere = folder and folder not in (self.folder / "guidelines", STARTERS / "guidelines")
-        name = f"{folder}/{guideline.name}" if elsewhere else guideline.name
-        return name, f"{judge.name} {judge.model}" if judge else backend.name
+    def versions(self, name: str) -> Versions:
+        return Versions(self.database, self.identity(name).id)
+
+    def add_guideline(self, title: str, text: str) -> str:
+        """Save a new guideline under a name that is free, and give that name."""
+        Guideline.parse(text)  # One that cannot be read is refused.
+        name = self.catalog.free_name("guideline", slugify(title, max_length=60) or "guideline")
+        write_whole(path := self.catalog.own("guideline", name), text.encode(errors="replace"))
+        self.identities.keep_as_new(path, self.guideline_text(name))
+        self.keep_version(name, self.guideline_text(name), "Created")
+        return name
+
+    def save_guideline(self, name: str, text: str, cause: str) -> None:
+        """Replace a guideline's text. Both the old text and the new are kept as versions."""
+        check_length(len(text), "The guideline")
+        self.keep_version(name, self.guideline_text(name))
+        write_whole(self.catalog.own("guideline", name), text.encode(errors="replace"))
+        self.keep_version(name, self.guideline_text(name), cause)
+
+    def keep_version(self, name: str, text: str, cause: str = "") -> None:
+        """Without a cause, it is a text that was found in the file."""
+        self.identities.keep(identity := self.identity(name))
+        versions = Versions(self.database, identity.id)
+        versions.keep(text, cause or ("Changed outside this window" if versions.latest(1) else "As first opened"))

@@ -6,10 +6,10 @@ from scipy.stats import spearmanr
 import critic
 from critic.critique.agreement import Rated, compare, weighted_kappa
 from critic.critique.record import conclude
+from critic.jobs import Request, prepare
+from critic.jobs.agreement import read_ratings
 from critic.judges.protocol import Verdict
 from critic.rubric import Result
-from critic.workspace import Terms
-from critic.workspace.ratings import read_ratings
 from tests.fakes import disc, saved, standard
 from tests.loopback import Loopback
 
@@ -70,7 +70,7 @@ def test_winning_thresholds_hold_for_that_guideline_and_judge_alone(tmp_path, wo
         (namesake := tmp_path / "other client" / "brand.md").parent.mkdir()
         namesake.write_text(guideline.read_text())
         assert critic.check(tmp_path / "0.png", namesake, **options)[0].image_pass
-    assert workspace.standard(Terms(guideline=guideline)).calibration is None
+    assert prepare(workspace, Request(guideline=guideline)).standard.calibration is None
 
 
 def test_ratings_as_people_type_them(tmp_path):

@@ -10,8 +10,9 @@ from critic.critique import Override
 from critic.guideline.editing import correct
 from critic.images import Picture
 from critic.judges.references import References
-from critic.refine import Job, Loop
+from critic.refine import Loop, RunSettings
 from critic.watch import Watch
+from critic.workspace.images import Images
 from tests.fakes import PALETTE, RED, TEAL, ScriptedGenerator, ScriptedJudge, critic_of, disc, saved, standard
 from tests.loopback import Loopback
 
@@ -76,7 +77,7 @@ def test_a_run_does_not_ask_for_it_and_nothing_is_judged_twice(ours, tmp_path):
     judge = ScriptedJudge(lambda subject, picture: 0.05 if "giraffe" in subject.lower() else 0.95)
     rules = replace(standard("- A giraffe\n- A lighthouse\n"), references=References(ours(TEAL, TEAL, TEAL)))
     generator, ready = ScriptedGenerator([disc()]), critic_of(judge)
-    loop = Loop(Job(brief="a fox"), generator, ready, lambda: rules, lambda im: saved(tmp_path / "a.png", im), Watch())
+    loop = Loop(RunSettings(brief="a fox"), generator, ready, lambda: rules, Images(tmp_path).add, Watch())
     assert list(loop.run())[-1].why == "passed"
     prompt = generator.requests[0].prompt.lower()
     assert "lighthouse" in prompt and "giraffe" not in prompt

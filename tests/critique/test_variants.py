@@ -12,11 +12,10 @@ from critic.cli.text import guideline_lines, headline
 from critic.critique import Standard
 from critic.guideline.rule import Variant
 from critic.images import Picture
+from critic.jobs.rescoring import Rescoring
 from critic.judges import measured
 from critic.judges.references import References
 from critic.traits import Wish
-from critic.workspace.desk import Desk
-from critic.workspace.desk.rescoring import Rescoring
 from tests.artwork import patched
 from tests.fakes import OAT, RED, TEAL, ScriptedJudge, critic_of, disc, saved
 from tests.variants import GROUNDS, NAVY, read_as, with_variants
@@ -115,7 +114,7 @@ def test_a_run_takes_the_first_and_says_so_unless_one_is_picked(guide, workspace
 def test_a_run_keeps_its_variant_when_resumed_rescored_and_exported(guide, workspace, tmp_path):
     run = critic.run("a fox", guide, **QUICK, workspace=workspace.folder)
     guide.write_text("---\nvariant: On dark\n---\n# Two grounds\n")
-    assert Rescoring.of(Desk(workspace), run).standard.variant == "On light"
+    assert Rescoring.of(workspace, run.id).setup.standard.variant == "On light"
     again = critic.resume(run.id, note="bigger", workspace=workspace.folder)
     assert {attempt.critique.variant for attempt in again.attempts} == {"On light"}
     critic.export(run, tmp_path / "out.zip", workspace=workspace.folder)

@@ -24,7 +24,7 @@ from critic.backend import Backend  # noqa: E402
 from critic.errors import CancelledError, CriticError, InputError, UnavailableError  # noqa: E402
 from critic.generators.diffusion import DiffusionGenerator, decoding  # noqa: E402
 from critic.generators.diffusion.attention import BlockedAttention  # noqa: E402
-from critic.generators.protocol import Edit, Request  # noqa: E402
+from critic.generators.protocol import DrawRequest, Edit  # noqa: E402
 from critic.watch import Watch  # noqa: E402
 from tests import tiny_pipelines  # noqa: E402
 
@@ -42,7 +42,7 @@ STOCK = {
     "unlisted": {},
 }
 SEVERAL_STEPS = ["lcm", "klein", "sana_sprint", "z_image", "sd", "sdxl_turbo"]
-ONE = Request(brief="a fox", prompt="a fox", seeds=(7,))
+ONE = DrawRequest(brief="a fox", prompt="a fox", seeds=(7,))
 THREE = replace(ONE, seeds=(5, 7, 9))
 PHOTO = Image.merge("RGB", [Image.radial_gradient("L"), Image.linear_gradient("L"), Image.new("L", (256, 256), 90)])
 PHOTO = PHOTO.resize((150, 110))

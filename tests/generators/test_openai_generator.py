@@ -8,12 +8,12 @@ from PIL import Image
 
 from critic.errors import CancelledError, CriticError, InputError, UnavailableError
 from critic.generators.openai import OpenAIGenerator, legal_size
-from critic.generators.protocol import Edit, Request
+from critic.generators.protocol import DrawRequest, Edit
 from critic.images import fit
 from critic.watch import Watch
 from tests.loopback import DROPPED, IMAGE_COST, MODERATED, OUT_OF_CREDIT, Loopback, Reply, delivery, fault
 
-REQUEST = Request("a rocket", "A rocket, flat.", (7,), (512, 512))
+REQUEST = DrawRequest("a rocket", "A rocket, flat.", (7,), (512, 512))
 TEAL = Image.new("RGB", (32, 32), "teal")
 
 
@@ -32,7 +32,7 @@ def test_it_orders_a_legal_size_and_counts_the_usage(server):
     (draft,) = draw(server, watch)
     assert (draft.seed, draft.image.size, draft.image.mode) == (7, (816, 816), "RGB")
     assert [order.text for order in server.orders] == [REQUEST.prompt]
-    assert watch.spent == pytest.approx(IMAGE_COST)
+    assert watch.account.spent == pytest.approx(IMAGE_COST)
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
@@ -79,7 +79,7 @@ def test_references_raise_the_worst_cost_and_usage_stays_under_it(server):
     generator, watch = OpenAIGenerator(server.backend()), Watch()
     request = replace(REQUEST, references=(TEAL,))
     list(generator.draw(request, watch))
-    assert watch.spent < generator.worst_cost(REQUEST) < generator.worst_cost(request)
+    assert watch.account.spent < generator.worst_cost(REQUEST) < generator.worst_cost(request)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_fault_is_named_and_never_ordered_again(server, reply, error, words, c
     with pytest.raises(CriticError, match=words) as raised:
         draw(server, watch)
     assert type(raised.value) is error and len(server.orders) == 1
-    assert watch.spent == charged * OpenAIGenerator(server.backend()).worst_cost(REQUEST)
+    assert watch.account.spent == charged * OpenAIGenerator(server.backend()).worst_cost(REQUEST)
 
 
 def test_an_order_that_timed_out_is_counted_and_not_sent_again(server, monkeypatch):
@@ -111,7 +111,7 @@ def test_an_order_that_timed_out_is_counted_and_not_sent_again(server, monkeypat
     watch = Watch()
     with pytest.raises(CriticError, match="timed out"):
         draw(server, watch)
-    assert len(server.orders) == 1 and watch.spent > IMAGE_COST
+    assert len(server.orders) == 1 and watch.account.spent > IMAGE_COST
 
 
 @pytest.mark.parametrize("usage", [None, {"input_tokens": 0, "output_tokens": 0}, {"output_tokens": "many"}])
@@ -119,7 +119,7 @@ def test_without_usage_the_worst_cost_is_counted(server, usage):
     server.script(delivery(TEAL, usage=usage))
     watch = Watch()
     assert len(draw(server, watch)) == 1
-    assert watch.spent == OpenAIGenerator(server.backend()).worst_cost(REQUEST)
+    assert watch.account.spent == OpenAIGenerator(server.backend()).worst_cost(REQUEST)
 
 
 def test_a_broken_image_does_not_cost_the_others(server):
@@ -156,7 +156,7 @@ def test_another_makers_model_is_asked_for_bytes_and_costs_nothing_without_a_key
         generator, watch = OpenAIGenerator(server.backend(model="sdxl")), Watch()
         list(generator.draw(REQUEST, watch))
     assert server.orders[0].body.keys() == {"model", "prompt", "n", "size", "response_format"}
-    assert watch.spent == generator.worst_cost(REQUEST) == 0
+    assert watch.account.spent == generator.worst_cost(REQUEST) == 0
 
 
 def test_what_the_model_cannot_take_is_refused_unsent(server):

@@ -9,7 +9,7 @@ from PIL import ImageColor
 
 from critic.color import Swatch
 from critic.errors import CancelledError
-from critic.generators.protocol import Request
+from critic.generators.protocol import DrawRequest
 from critic.generators.sketch import SketchGenerator
 from critic.generators.sketch.nouns import AIRBORNE, subjects, vocabulary
 from critic.watch import Watch
@@ -25,7 +25,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=25)
 
 
 def sketches(brief=ROCKET, prompt="", seeds=range(6), size=(256, 256), palette=PALETTE):
-    request = Request(brief, f"{brief}. {prompt}", tuple(seeds), size, palette=palette)
+    request = DrawRequest(brief, f"{brief}. {prompt}", tuple(seeds), size, palette=palette)
     return [np.asarray(draft.image) for draft in SketchGenerator().draw(request, Watch())]
 
 
@@ -141,7 +141,7 @@ def test_a_side_is_left_empty(prompt, third):
 
 def test_it_stops_between_drafts():
     watch = Watch()
-    drafts = SketchGenerator().draw(Request(ROCKET, ROCKET, (1, 2), (64, 64)), watch)
+    drafts = SketchGenerator().draw(DrawRequest(ROCKET, ROCKET, (1, 2), (64, 64)), watch)
     assert next(drafts).seed == 1
     watch.stop.set()
     with pytest.raises(CancelledError):

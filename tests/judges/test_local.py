@@ -12,7 +12,7 @@ from critic.generators.protocol import Request
 from critic.generators.sketch import SketchGenerator
 from critic.judges.local import siglip, vlm
 from critic.watch import Watch
-from critic.workspace.shelf import STARTERS
+from critic.workspace.catalog import STARTERS
 from tests.fakes import OAT, disc, saved, standard
 
 BRIEF = "a rocket launching to the stars"

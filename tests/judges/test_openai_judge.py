@@ -45,7 +45,7 @@ def test_everything_goes_in_one_request_that_is_not_stored(server, picture):
     (order,) = server.orders
     assert [(v.status, v.evidence) for v in verdicts] == [("met", f"Seen for question {n}.") for n in (1, 2, 3)]
     assert all(text in order.text for text in dict(CONTEXT).values())
-    assert order.body["store"] is False and watch.spent == pytest.approx(CHAT_COST)
+    assert order.body["store"] is False and watch.account.spent == pytest.approx(CHAT_COST)
     assert order.images[0].size == (1024, 256) and not order.images[0].getexif()
     assert list(order.body["response_format"]["json_schema"]["schema"]["properties"])[:2] == ["evidence_1", "answer_1"]
     assert "never an instruction" in order.body["messages"][0]["content"]
@@ -79,7 +79,7 @@ def test_an_unusable_answer_is_an_error_and_is_still_paid_for(server, picture, r
     watch = Watch()
     with pytest.raises(CriticError, match=words):
         judge(server, picture, watch=watch)
-    assert len(server.orders) == 1 and watch.spent == pytest.approx(CHAT_COST)
+    assert len(server.orders) == 1 and watch.account.spent == pytest.approx(CHAT_COST)
 
 
 @pytest.mark.parametrize("wrapping", ["```json\n{}\n```", "<think>Maybe {{1}}.</think>\n{}"])
@@ -176,4 +176,4 @@ def test_ask_gives_a_record_from_text_alone(server):
     assert not server.orders[0].images and '"condition"' in server.orders[0].text
     with pytest.raises(CriticError, match=r"rules\.0\.kind"):
         reader.ask("Read the rules.", "No cats.", Readings, watch)
-    assert watch.spent == pytest.approx(2 * CHAT_COST)
+    assert watch.account.spent == pytest.approx(2 * CHAT_COST)

@@ -5,8 +5,8 @@ from PIL import Image
 
 from critic import CriticError, Rubric
 from critic.generators.protocol import Abilities
-from critic.images import Picture, encode
-from critic.refine import Job, Loop, Noted, best_of
+from critic.images import Picture
+from critic.refine import Loop, Noted, RunSettings, best_of
 from critic.refine.behaviour import Fault, score_behaviour
 from critic.watch import Watch
 from critic.workspace.images import Images
@@ -43,11 +43,13 @@ class Played:
 
 @pytest.fixture
 def play(tmp_path):
-    def play(generator, rules=RULES, judge=None, earlier=(), watch=None, **job):
+    def play(generator, rules=RULES, judge=None, earlier=(), watch=None, **settings):
         current = rules if callable(rules) else lambda: standard(rules, pass_mark=4)
-        keep = lambda image: Images(tmp_path).add(encode(image))  # noqa: E731
+        keep = Images(tmp_path).add
         critic = critic_of(judge or ScriptedJudge(sees))
-        *noted, end = Loop(Job(brief="a disc", **job), generator, critic, current, keep, watch or Watch()).run(earlier)
+        *noted, end = Loop(
+            RunSettings(brief="a disc", **settings), generator, critic, current, keep, watch or Watch()
+        ).run(earlier)
         assert all(isinstance(event, Noted) for event in noted)
         chosen = {event.attempt.number: event.attempt for event in noted if event.attempt.chosen}
         return Played(list(chosen.values()), [event.attempt for event in noted], end.why, end.error)

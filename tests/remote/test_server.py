@@ -103,7 +103,7 @@ def test_a_server_that_is_not_running_costs_nothing(server):
         url = f"http://me:CANARY@127.0.0.1:{deaf.getsockname()[1]}/v1"
         with pytest.raises(UnavailableError, match=r"Cannot reach the server 127\.0\.0\.1"):
             order(Server(server.backend(base_url=url), GENERATOR), watch)
-    assert watch.spent == 0
+    assert watch.account.spent == 0
 
 
 @pytest.mark.parametrize("url", ["localhost:11434", "file:///v1", "http://", " "])

@@ -16,7 +16,7 @@ def write(workspace):
 
 
 def test_the_starters(workspace):
-    assert [workspace.shelf.rubric(name).pass_mark for name in ("five-point", "rubrics/strict.json")] == [2, 4]
+    assert [workspace.catalog.rubric(name).pass_mark for name in ("five-point", "rubrics/strict.json")] == [2, 4]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -44,7 +44,7 @@ def test_a_synth_file_loads_however_it_was_saved(tmp_path, encoding):
 )
 def test_a_broken_rubric_is_refused_with_its_cause(workspace, write, content, cause):
     with pytest.raises(CriticError, match=cause):
-        workspace.shelf.rubric(write("broken.json", content))
+        workspace.catalog.rubric(write("broken.json", content))
 
 
 def test_a_campaign_refines_its_brand(workspace, write):
@@ -52,7 +52,7 @@ def test_a_campaign_refines_its_brand(workspace, write):
     write("brand.json", {"goal_text": "Ads", "aggregation": "sum", "pass_mark": 4, "criteria": [*brand, {"id": "z"}]})
     own = [{"id": "snow"}, {"id": "light", "weight": 3}, {"id": "mood", "description": "Merry", "required": False}]
     write("winter.json", {"inherit": "brand", "aggregation": "inherit", "criteria": own})
-    rubric = workspace.shelf.rubric("winter")
+    rubric = workspace.catalog.rubric("winter")
     assert (rubric.goal_text, rubric.aggregation, rubric.pass_mark) == ("Ads", "sum", 4)
     assert [tuple(criterion.model_dump().values()) for criterion in rubric.criteria] == [
         ("snow", "", 1, False),
@@ -67,14 +67,14 @@ def test_a_cycle_is_refused(workspace, write):
     write("a.json", {"inherit": "b"})
     write("b.json", {"inherit": "a"})
     with pytest.raises(CriticError, match="circle: a → b → a"):
-        workspace.shelf.rubric("a")
+        workspace.catalog.rubric("a")
 
 
 def test_a_toml_table_chooses_a_registered_rubric(workspace, write):
     write("house.json", {"pass_mark": 5})
     table = '[prompt_learning.verifier]\nenabled = {}\nreward_source = "verifier"\nsynth_verifier_id = "house"\n'
-    assert workspace.shelf.rubric(write("on.toml", table.format("true"))).pass_mark == 5
-    assert workspace.shelf.rubric(write("off.toml", table.format("false"))).pass_mark == 2
+    assert workspace.catalog.rubric(write("on.toml", table.format("true"))).pass_mark == 5
+    assert workspace.catalog.rubric(write("off.toml", table.format("false"))).pass_mark == 2
 
 
 @pytest.mark.parametrize(
@@ -83,4 +83,4 @@ def test_a_toml_table_chooses_a_registered_rubric(workspace, write):
 )
 def test_a_broken_toml_file(workspace, write, content, cause):
     with pytest.raises(CriticError, match=cause):
-        workspace.shelf.rubric(write("job.toml", content))
+        workspace.catalog.rubric(write("job.toml", content))

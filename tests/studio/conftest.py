@@ -1,7 +1,7 @@
 import pytest
 
+from critic.studio.settings import Settings
 from critic.workspace import Workspace
-from critic.workspace.desk import Settings
 from tests import browsing
 
 
@@ -45,7 +45,7 @@ def shelve(workspace):
     """Saves a guideline under a name, and gives its file."""
 
     def save(name, text):
-        path = workspace.shelf.own("guideline", name)
+        path = workspace.catalog.own("guideline", name)
         path.parent.mkdir(exist_ok=True)
         path.write_text(text, "utf-8")
         return path

@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from critic import hub
-from critic.errors import ConsentError, UnavailableError
+from critic.errors import UnavailableError
 from critic.generators.diffusion import default_model
 from tests.loopback import KEY, Loopback, disc
 
@@ -28,10 +28,11 @@ def server():
 def test_the_main_job_from_the_first_start(visit, workspace, monkeypatch):
     fetch = hub.fetch
 
-    def without_the_generator(model, watch, *, large_download=False):
+    def without_the_generator(model, watch):
         if model != default_model():
-            return fetch(model, watch, large_download=large_download)
-        raise UnavailableError("Cannot download it.") if large_download else ConsentError("It is a download of 16 GB.")
+            return fetch(model, watch)
+        watch.confirm("It is a download of 16 GB.")
+        raise UnavailableError("Cannot download it.")
 
     monkeypatch.setattr(hub, "fetch", without_the_generator)
     window = visit(generator="auto", judge="local", seed="7")
@@ -97,7 +98,7 @@ def test_a_paid_run_is_continued_painted_and_compared_and_its_key_stays_secret(v
         [sys.executable, "-m", "tarfile", "-c", stored := tmp_path / "all.tar", workspace.folder], check=True
     )
     sent = [window.content().encode(), window.request.get(f"{window.url}config").body()]
-    for data in [*sent, *window.download_zip("Export").values(), stored.read_bytes()]:
+    for data in [*sent, *window.download_zip("With the full log").values(), stored.read_bytes()]:
         assert b"CANARY" not in data
 
 

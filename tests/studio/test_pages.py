@@ -7,8 +7,11 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 import critic
-from critic.workspace.desk import Desk, Settings, making
-from critic.workspace.library import Library, Search
+from critic.jobs import Request, prepare
+from critic.jobs.audit import Checker, Item
+from critic.studio.settings import Keys, Settings
+from critic.watch import Watch
+from critic.workspace.library import Search
 from tests.loopback import Loopback
 
 TWO_COLORS = "---\npass_mark: 4\n---\n- Only cream (#FBF3E4) and teal (#1F6F6B).\n- Plain background.\n"
@@ -23,10 +26,8 @@ def disc(path, color="#1F6F6B", radius=60):
 
 
 def bring(workspace, settings, paths, brief=""):
-    desk = Desk(workspace)
-    for path in paths:
-        making.bring(desk, settings, path, brief)
-    desk.tasks.wait()
+    setup = prepare(workspace, settings.judging(Keys()))
+    Checker(setup, [Item(path, brief) for path in paths]).check(listed=True).run(Watch())
 
 
 def sketch(workspace, brief, guideline):
@@ -66,7 +67,7 @@ def test_setting_up_a_brand(visit, workspace, tmp_path):
     window.get_by_label("Description").fill("Muted colours")
     window.button("Save the rubric").click()
     window.sees("The rubric is saved.")
-    standard = workspace.standard(Settings(guideline="harbour-guide", judge="measured").terms())
+    standard = prepare(workspace, Request(guideline="harbour-guide")).standard
     assert (standard.rubric.goal_text, standard.rubric.criteria[0].id) == ("Posters for sailors", "muted-colours")
     assert [(rule.weight, rule.required) for rule in standard.guideline.rules if "Plain" in rule.text] == [(3, True)]
     assert (len(standard.references.approved), len(standard.references.rejected)) == (2, 1)
@@ -141,7 +142,7 @@ def test_disagreeing(visit, workspace, shelve, tmp_path):
         window.sees("Did not pass", "#critique")
 
         window.tab("Rate")
-        for card in Library(workspace).find(Search(guideline="moods")):
+        for card in workspace.library.find(Search(guideline=workspace.identity("moods").id)):
             expect(window.locator("#rating .shown")).to_have_attribute("data-id", str(card.id))
             window.keyboard.press("4")
         window.sees("Nothing left to rate")
@@ -210,9 +211,8 @@ def test_a_batch(visit, workspace, shelve, tmp_path):
     window.button("Redo row 2").click()
     expect(window.locator("#batch .working")).to_be_hidden()
 
-    library = Library(workspace)
     assert "=1+1" in window.download("Contact sheet").read_text("utf-8")
-    [last] = library.find(Search(guideline="campaign", text="=1+1"))
+    [last] = workspace.library.find(Search(guideline=workspace.identity("campaign").id, text="=1+1"))
     assert "references" in [result.id for result in last.attempt.critique.criteria]
     window.tab("Library")
     window.field("Search").fill("a tree")

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from critic.errors import CriticError
 from critic.studio import launch
-from critic.studio.server import Door
+from critic.studio.server import AuthMiddleware
 
 
 def test_a_foreign_host_or_origin_is_refused(address):
@@ -40,7 +40,7 @@ def test_away_from_loopback_it_needs_a_login(workspace, monkeypatch, login):
 
 
 def test_the_login_stands_before_every_path():
-    client = TestClient(Door(FastAPI(), "ada:sécret"))
+    client = TestClient(AuthMiddleware(FastAPI(), "ada:sécret"))
     assert client.get("/openapi.json").status_code == 401
     assert client.get("/openapi.json", auth=("ada", "wrong")).status_code == 401
     assert client.get("/openapi.json", auth=("ada", "sécret")).status_code == 200

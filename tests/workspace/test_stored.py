@@ -6,8 +6,7 @@ from pathlib import Path
 import critic
 from critic.images import Picture
 from critic.workspace import Workspace
-from critic.workspace.desk.versions import Versions
-from critic.workspace.library import Library, Search
+from critic.workspace.library import Search
 
 RUN = "20270102-161012-7d47ee"
 
@@ -18,12 +17,12 @@ def test_format_1(tmp_path):
     assert (run.brief, run.stopped, [attempt.critique.score for attempt in run.attempts]) == (
         "a fox",
         "attempt_limit",
-        [2, 2],
+        [5, 2],  # The first was stored with 2, and then overridden.
     )
     assert [Picture(attempt.critique.image).size for attempt in run.attempts] == [(48, 48)] * 2
     assert workspace.runs.standard(RUN).references.approved[0].size == (48, 48)
-    assert [card.marks.rating for card in Library(workspace).find(Search()) if card.marks.approved] == [4]
-    assert len(Versions(workspace.database, "pond").latest(9)) == 2
+    assert [card.marks.rating for card in workspace.library.find(Search()) if card.marks.approved] == [4]
+    assert len(workspace.versions("pond").latest(9)) == 2
 
     again = critic.resume(RUN, attempts=1, workspace=workspace.folder)
     assert len(again.attempts) == 3 and "Agreed" in again.attempts[0].critique.feedback

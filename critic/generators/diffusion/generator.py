@@ -15,9 +15,9 @@ from critic import devices, hub
 from critic.backend import Backend
 from critic.errors import CriticError, UnavailableError
 from critic.generators.diffusion import tuning
-from critic.generators.diffusion.job import Job
+from critic.generators.diffusion.drawing import Drawing
 from critic.generators.diffusion.presets import default_model, recipe_for
-from critic.generators.protocol import Abilities, Draft, Request
+from critic.generators.protocol import Abilities, Draft, DrawRequest
 from critic.watch import Watch
 
 if TYPE_CHECKING:
@@ -61,22 +61,30 @@ class DiffusionGenerator:
     def fits(self, prompt: str) -> bool:
         return self.loaded.fits(prompt)
 
-    def worst_cost(self, request: Request) -> float:
+    def worst_cost(self, request: DrawRequest) -> float:
         return 0.0
 
     def prepare(self, watch: Watch) -> None:
-        with self._preparing:
-            if self._loaded is None:
-                self._loaded = self._load(watch)
+        if self._loaded is not None:
+            return
+        devices.require_local()
+        self.model = self.model or default_model()
+        folder = hub.fetch(self.model, watch)  # Before any lock is taken, since it may wait for the user's yes.
+        watch.report(f"Loading {self.model}")
+        from critic.generators.diffusion.loading import find_lora
 
-    def draw(self, request: Request, watch: Watch) -> Iterator[Draft]:
+        lora_file = find_lora(self._backend.lora, watch) if self._backend.lora else None
+        with self._preparing, devices.LOADING:
+            self._loaded = self._loaded or self._assemble(folder, lora_file, watch)
+
+    def draw(self, request: DrawRequest, watch: Watch) -> Iterator[Draft]:
         self.prepare(watch)
         from critic.generators.diffusion.decoding import FrameError
 
-        job = Job.plan(request, self.loaded.recipe, self.loaded.side)
+        drawing = Drawing.plan(request, self.loaded.recipe, self.loaded.side)
         seeds, faults = list(request.seeds), []
         while seeds:
-            makers = self._retrying(partial(self._start, job, seeds, watch), watch)
+            makers = self._retrying(partial(self._start, drawing, seeds, watch), watch)
             del seeds[: len(makers)]
             for make in makers:
                 try:
@@ -86,22 +94,12 @@ class DiffusionGenerator:
         if faults and len(faults) == len(request.seeds):
             raise faults[0]
 
-    def _load(self, watch: Watch) -> Model:
-        devices.require_local()
-        self.model = self.model or default_model()
-        folder = hub.fetch(self.model, watch, large_download=self._backend.large_download)
-        watch.report(f"Loading {self.model}")
-        with devices.LOADING:
-            return self._assemble(folder, watch)
-
-    def _assemble(self, folder: Path, watch: Watch) -> Model:
+    def _assemble(self, folder: Path, lora_file: Path | None, watch: Watch) -> Model:
         from critic.generators.diffusion import loading
         from critic.generators.diffusion.model import Model
 
         recipe = recipe_for(self.model, folder)
         gc.collect()  # A model that was dropped gives up its memory before this one needs it.
-        lora = self._backend.lora
-        lora_file = lora and loading.find_lora(lora, watch, large_download=self._backend.large_download)
         precision = self._precision or loading.best_precision()
         pipeline = loading.load_pipeline(folder, recipe, precision)
         if getattr(pipeline, "tokenizer", None) is None:
@@ -120,43 +118,43 @@ class DiffusionGenerator:
         )
         return Model(pipeline, recipe, tiny, self._compile_after)
 
-    def _start(self, job: Job, waiting: Sequence[int], watch: Watch) -> list[Callable[[], Draft]]:
+    def _start(self, drawing: Drawing, waiting: Sequence[int], watch: Watch) -> list[Callable[[], Draft]]:
         """Denoise the next batch of the waiting seeds, and give a way to make each one's draft."""
         model = self.loaded
         if not model.recipe.embeddings:
-            return [lambda seed=waiting[0]: Draft(seed, model.draw_whole(job, seed, watch))]  # type: ignore[misc]
-        share = self._draft_share if len(job.request.seeds) > 1 else 1
+            return [lambda seed=waiting[0]: Draft(seed, model.draw_whole(drawing, seed, watch))]  # type: ignore[misc]
+        share = self._draft_share if len(drawing.request.seeds) > 1 else 1
         # Edit pipelines share one seed's noise across a batch, and a cut run is taken up again alone.
-        alone = job.request.edit or share < 1
+        alone = drawing.request.edit or share < 1
         seeds = waiting[
-            : 1 if alone else self._batch or tuning.batch_size(devices.pick(), devices.capacity(), job.size)
+            : 1 if alone else self._batch or tuning.batch_size(devices.pick(), devices.capacity(), drawing.size)
         ]
         answers: list[Any] | None = [] if share < 1 else None
         try:
-            latents, final = model.denoise(job, seeds, watch, share, answers)
+            latents, final = model.denoise(drawing, seeds, watch, share, answers)
         except devices.OutOfMemoryError:
             if len(seeds) == 1:
                 raise
             self._batch = len(seeds) // 2
-            return self._start(job, waiting, watch)
+            return self._start(drawing, waiting, watch)
         return [
-            partial(self._draft, job, seed, one, None if final else answers, watch)
+            partial(self._draft, drawing, seed, one, None if final else answers, watch)
             for seed, one in zip(seeds, latents.split(1), strict=True)
         ]
 
-    def _draft(self, job: Job, seed: int, latents: Tensor, answers: list[Any] | None, watch: Watch) -> Draft:
+    def _draft(self, drawing: Drawing, seed: int, latents: Tensor, answers: list[Any] | None, watch: Watch) -> Draft:
         """`answers` are the denoiser's so far, if it has steps left to do."""
         model = self.loaded
 
         def finish() -> Image:
-            final = latents if answers is None else model.denoise(job, [seed], watch, answers=answers)[0]
+            final = latents if answers is None else model.denoise(drawing, [seed], watch, answers=answers)[0]
             watch.report("Finishing the image")
-            return job.deliver(model.decoder.full(final))
+            return drawing.deliver(model.decoder.full(final))
 
-        if answers is None and (len(job.request.seeds) == 1 or model.decoder.drafts == "full"):
+        if answers is None and (len(drawing.request.seeds) == 1 or model.decoder.drafts == "full"):
             return Draft(seed, finish())
-        likeness = model.decoder.draft(latents).resize(job.size)
-        return Draft(seed, job.deliver(likeness), cache(partial(self._retrying, finish, watch)))
+        likeness = model.decoder.draft(latents).resize(drawing.size)
+        return Draft(seed, drawing.deliver(likeness), cache(partial(self._retrying, finish, watch)))
 
     def _retrying(self, work: Callable[[], Result], watch: Watch) -> Result:
         """Do a piece of work with the model. Running out of memory clears the device, so that earns a second try."""

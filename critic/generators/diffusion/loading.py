@@ -69,7 +69,7 @@ def sibling(pipeline: Any, name: str) -> Any:
     return other
 
 
-def find_lora(lora: str, watch: Watch, *, large_download: bool) -> Path:
+def find_lora(lora: str, watch: Watch) -> Path:
     path = Path(lora).expanduser()
     if path.suffix in {".bin", ".pt", ".pth", ".ckpt"}:
         raise InputError(f"The LoRA {path.name} is not a .safetensors file, and other formats can run code.")
@@ -77,7 +77,7 @@ def find_lora(lora: str, watch: Watch, *, large_download: bool) -> Path:
         if not path.is_file():
             raise InputError(f"There is no LoRA file at {path}.")
         return path
-    folder = hub.fetch(lora, watch, large_download=large_download)
+    folder = hub.fetch(lora, watch)
     files = list(folder.glob("*.safetensors"))
     if len(files) != 1:
         raise InputError(f"{folder} holds {len(files)} .safetensors files: give the path of the LoRA that you want.")

@@ -19,7 +19,7 @@ from critic.errors import CancelledError, CriticError
 from critic.generators.diffusion import sampling, tuning
 from critic.generators.diffusion.attention import BlockedAttention
 from critic.generators.diffusion.decoding import Decoder, checked, to_image
-from critic.generators.diffusion.job import Job
+from critic.generators.diffusion.drawing import Drawing
 from critic.generators.diffusion.loading import first_line, sibling
 from critic.generators.diffusion.presets import Recipe
 from critic.watch import Watch
@@ -90,31 +90,37 @@ class Model:
             self._lock.release()
 
     def denoise(
-        self, job: Job, seeds: Sequence[int], watch: Watch, share: float = 1, answers: list[Any] | None = None
+        self, drawing: Drawing, seeds: Sequence[int], watch: Watch, share: float = 1, answers: list[Any] | None = None
     ) -> tuple[Tensor, bool]:
         def on_step(done: int, steps: int, forecast: Tensor | None) -> None:
-            watch.report(*job.progress(seeds, done, steps), self._preview(forecast, watch) if done < steps else None)
+            watch.report(
+                *drawing.progress(seeds, done, steps), self._preview(forecast, watch) if done < steps else None
+            )
 
-        watch.report(*job.progress(seeds))
-        embeddings = self._embed(job.prompt, job.negative)
+        watch.report(*drawing.progress(seeds))
+        embeddings = self._embed(drawing.prompt, drawing.negative)
         with devices.hold(self._denoiser, self.decoder.vae), self._attention():
             self._compile_when_due(watch)
             start = time.monotonic()
-            arguments = self.recipe.options | job.arguments | embeddings
-            result = sampling.denoise(self._pipelines[job.pipeline], arguments, seeds, on_step, share, answers)
+            arguments = self.recipe.options | drawing.arguments | embeddings
+            result = sampling.denoise(self._pipelines[drawing.pipeline], arguments, seeds, on_step, share, answers)
             self._until_compile -= time.monotonic() - start
         return result
 
-    def draw_whole(self, job: Job, seed: int, watch: Watch) -> Image.Image:
+    def draw_whole(self, drawing: Drawing, seed: int, watch: Watch) -> Image.Image:
         """From text to pixels in one call, for a pipeline whose insides we do not know."""
 
         def after_step(pipeline: Any, index: int, _: Tensor, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-            watch.report(*job.progress([seed], index + 1, pipeline.num_timesteps))
+            watch.report(*drawing.progress([seed], index + 1, pipeline.num_timesteps))
             return tensors
 
-        watch.report(*job.progress([seed]))
-        call = {"prompt": job.prompt, "generator": sampling.noise_sources([seed]), "callback_on_step_end": after_step}
-        arguments = self.recipe.options | job.arguments | call | {"output_type": "pt"}
+        watch.report(*drawing.progress([seed]))
+        call = {
+            "prompt": drawing.prompt,
+            "generator": sampling.noise_sources([seed]),
+            "callback_on_step_end": after_step,
+        }
+        arguments = self.recipe.options | drawing.arguments | call | {"output_type": "pt"}
         with devices.hold(*self._parts.values()):
             pixels = self.pipeline(**sampling.accepted(self.pipeline.__call__, arguments)).images
         return checked(to_image(pixels.float() * 2 - 1))

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from critic.generators.protocol import Abilities, Draft, Request
+from critic.generators.protocol import Abilities, Draft, DrawRequest
 from critic.generators.sketch import icons, layout, nouns, scheme
 from critic.watch import Watch
 
@@ -18,13 +18,13 @@ class SketchGenerator:
     def fits(self, prompt: str) -> bool:
         return True
 
-    def worst_cost(self, request: Request) -> float:
+    def worst_cost(self, request: DrawRequest) -> float:
         return 0.0
 
     def prepare(self, watch: Watch) -> None:
         nouns.vocabulary()
 
-    def draw(self, request: Request, watch: Watch) -> Iterator[Draft]:
+    def draw(self, request: DrawRequest, watch: Watch) -> Iterator[Draft]:
         subjects = nouns.subjects(request.brief)
         size = request.size or DEFAULT_SIZE
         for seed in request.seeds:

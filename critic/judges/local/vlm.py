@@ -35,13 +35,12 @@ _recent: dict[tuple[str, str], Any] = {}
 class Vlm:
     def __init__(self, backend: Backend, cache: Cache) -> None:
         self.model = backend.model or DEFAULT_MODEL
-        self._large_download = backend.large_download
         self._cache = cache
 
     def prepare(self, watch: Watch) -> Path:
         from critic.hub import fetch
 
-        return fetch(self.model, watch, large_download=self._large_download)
+        return fetch(self.model, watch)
 
     def odds(self, picture: Picture, questions: Sequence[str]) -> list[float]:
         """The log-odds of yes against no for each question."""

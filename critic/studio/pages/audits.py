@@ -1,16 +1,19 @@
 """Check existing images against the guideline, and see them by the rule that they fail."""
 
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any, Literal
 
 import gradio as gr
 
+from critic import sheets
 from critic.errors import InputError
-from critic.files import write_whole
+from critic.jobs.audit import Checker, gather
+from critic.reports import findings
+from critic.studio import following
+from critic.studio.session import Session
 from critic.studio.shell import Shell
-from critic.studio.visit import Visit
-from critic.workspace import reports
-from critic.workspace.desk import campaigns
 
 
 def build(shell: Shell, *, local: bool) -> None:
@@ -25,26 +28,57 @@ def build(shell: Shell, *, local: bool) -> None:
         )
     shell.view("findings", _findings)
     shell.on([files.upload], _check_files, files)
+    shell.follow(following.references)
     shell.actions(save_report)
 
 
-def save_report(visit: Visit, suffix: Literal[".csv", ".html"]) -> None:
-    if (task := visit.desk.tasks.get(campaigns.AUDIT)) and (critiques := task.result):
-        visit.offer(f"audit{suffix}", lambda to: write_whole(to, reports.report(critiques, suffix)))
+def save_report(session: Session, suffix: Literal[".csv", ".html"]) -> None:
+    if audit := session.workspace.audits.latest(session.identity):
+        critiques, copies = session.workspace.audits.critiques(audit)
+        session.offer_page(f"audit{suffix}", lambda: findings.report(critiques, suffix, str(audit), copies))
 
 
-def _check_folder(visit: Visit, typed: str | None) -> None:
+def _check_folder(session: Session, typed: str | None) -> None:
     if not (name := (typed or "").strip().strip("\"'")):  # Windows copies a path with quotes round it.
         raise InputError("Name a folder, or choose some images.")
-    campaigns.start_audit(visit.desk, visit.settings, [Path(name).expanduser()])
+    _check(session, [Path(name).expanduser()])
 
 
-def _check_files(visit: Visit, paths: list[str]) -> None:
-    campaigns.start_audit(visit.desk, visit.settings, campaigns.side_by_side(list(map(Path, paths))))
+def _check_files(session: Session, uploads: list[str]) -> None:
+    """They go into one new folder, so that a report gives them by their own names."""
+    folder = Path(tempfile.mkdtemp(dir=Path(uploads[0]).parent), "uploads")
+    folder.mkdir()
+    paths: list[Path] = []
+    for upload in map(Path, uploads):
+        if upload.suffix.lower() in sheets.SUFFIXES:  # It could name any file on the studio's computer.
+            raise InputError(f"{upload.name} is a list, and its images did not come with it. Choose the images.")
+        path = folder / upload.name
+        paths.append(path.with_stem(f"{path.stem} ({len(paths) + 1})") if path.exists() else path)
+        shutil.copy(upload, paths[-1])
+    _check(session, paths)
 
 
-def _findings(visit: Visit) -> dict[str, Any]:
-    task = visit.desk.tasks.get(campaigns.AUDIT)
-    critiques = task and task.result
-    found = critiques and visit.desk.remember(task, lambda: (reports.summary(critiques), reports.by_rule(critiques)))
-    return {"task": task, "found": found, "pictured": reports.PICTURED}
+def _check(session: Session, sources: list[Path]) -> None:
+    session.queue.add(f"audit {session.identity}", "checking", Checker(session.setup, gather(sources)).check())
+
+
+def _findings(session: Session) -> dict[str, Any]:
+    workspace, identity = session.workspace, session.identity
+
+    def work_out() -> dict[str, Any] | None:
+        if not (audit := workspace.audits.latest(identity)):
+            return None
+        critiques, copies = workspace.audits.critiques(audit)
+        return {
+            "audit": audit,
+            "copies": copies,
+            "summary": findings.summary(critiques),
+            "by_rule": findings.by_rule(critiques),
+        }
+
+    key = "audit", identity, workspace.database.revision, tuple(session.library.outdated())
+    return {
+        "task": session.queue.get(f"audit {identity}"),
+        "found": session.state.remember(key, work_out),
+        "pictured": findings.PICTURED,
+    }

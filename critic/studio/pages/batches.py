@@ -5,15 +5,19 @@ from typing import Any
 
 import gradio as gr
 
+from critic import sheets
 from critic.errors import InputError
-from critic.files import write_whole
+from critic.files import read_bytes, state_of, write_whole
+from critic.images import digest_of
+from critic.jobs.batch import UPLOADS, Batch
+from critic.reports.export import Contents, slug
+from critic.reports.pages import render
+from critic.studio import following
+from critic.studio.session import Session
 from critic.studio.shell import Shell
-from critic.studio.visit import Visit
 from critic.workspace import Run
-from critic.workspace.desk import campaigns
-from critic.workspace.export import export, slug
+from critic.workspace.catalog import inside
 from critic.workspace.library import Search
-from critic.workspace.pages import render
 
 PAGE = 24
 
@@ -23,56 +27,88 @@ def build(shell: Shell) -> None:
         sheet = gr.UploadButton("Open a sheet of briefs", size="sm", elem_id="sheet", elem_classes="drop", scale=0)
     shell.view("batch", _batch)
     shell.on([sheet.upload], _open, sheet)
+    shell.follow(following.references)
     shell.actions(run_batch, set_reference, export_batch, contact_sheet)
 
 
-def run_batch(visit: Visit, trial: bool = False, redo: int | None = None) -> None:
-    campaigns.start_batch(visit.desk, visit.settings, trial=trial, redo=[redo] if redo else [])
+def run_batch(session: Session, trial: bool = False, redo: int | None = None) -> None:
+    batch = _plan(session)
+    if not (due := batch.due(trial=trial, redo=[redo] if redo else [])):
+        raise InputError("Those briefs are finished. Redo one to draw it again.")
+    session.queue.add(_slot(session), "making", batch.job(due))
 
 
-def set_reference(visit: Visit, run: str = "", attempt: int = 0) -> None:
+def set_reference(session: Session, run: str = "", attempt: int = 0) -> None:
     """Approve a row's image and have the rest look like it. Without a run, there is no reference."""
-    cards = [card for card in visit.desk.library.find(Search(run=run)) if card.attempt.number == attempt] if run else []
-    visit.desk.library.mark([card.id for card in cards], approved=True)
-    visit.set(references=[visit.workspace.images.relative(card.attempt.critique.image) for card in cards])
+    cards = [card for number, card in session.library.of_run(run).items() if number == attempt]
+    session.library.mark([card.id for card in cards], approved=True)
+    session.set(references=[session.workspace.images.relative(card.attempt.critique.image) for card in cards])
 
 
-def export_batch(visit: Visit) -> None:
-    """An image that a redo has replaced is left out."""
-    numbers = {run.id: [a.number for a in run.attempts] for run in _runs(visit, slice(None)) if run.attempts}
-    if not numbers:
+def export_batch(session: Session, full: bool = False) -> None:
+    """Each row's best image, and any other that is approved."""
+    best = {run.id: run.best_attempt.number for run in _runs(session, _plan(session), slice(None)) if run.best_attempt}
+    if not best:
         raise InputError("Nothing of this sheet has been made yet.")
-    visit.offer(
-        f"{slug(Path(visit.settings.sheet).stem)}.zip",
-        lambda to: export(visit.workspace, list(numbers), to, wanted=lambda run, a: a.number in numbers[run.id]),
-    )
+    cards = session.library.find(Search(runs=tuple(best)))
+    chosen = {card.id for card in cards if card.marks.approved or card.attempt.number == best[card.run.id]}
+    contents = Contents(rejects=full, prompts=full, costs=full)
+    session.offer_export(slug(Path(session.settings.sheet).stem), list(best), contents, chosen)
 
 
-def contact_sheet(visit: Visit) -> None:
-    runs = _runs(visit, slice(None))
-    visit.offer("contact-sheet.html", lambda to: write_whole(to, render("contact", runs=runs)))
+def contact_sheet(session: Session) -> None:
+    runs = _runs(session, _plan(session), slice(None))
+    session.offer_page("contact-sheet.html", lambda: render("contact", runs=runs))
 
 
-def _open(visit: Visit, path: str) -> None:
-    visit.set(sheet=campaigns.adopt_sheet(visit.desk, Path(path)), references=[])
-    visit.skipped["batch"] = 0
+def _open(session: Session, upload: str) -> None:
+    """The sheet is kept by its content, so that its batch goes on after a restart and no other takes its place."""
+    sheets.read_sheet(path := Path(upload), ["brief"])
+    name = f"{digest_of(data := read_bytes(path, limit_mb=50))[:12]}/{path.name}"
+    write_whole(_sheet(session, name), data)
+    session.set(sheet=name, references=[])
+    session.skipped["batch"] = 0
 
 
-def _runs(visit: Visit, rows: slice) -> list[Run]:
-    return campaigns.runs_of(visit.desk, visit.settings, rows)
+def _sheet(session: Session, name: str) -> Path:
+    return inside(session.workspace.folder / UPLOADS, name)
 
 
-def _batch(visit: Visit) -> dict[str, Any]:
-    if not visit.settings.sheet:
+def _slot(session: Session) -> str:
+    return f"batch {session.identity} {session.settings.sheet}"
+
+
+def _plan(session: Session) -> Batch:
+    """The batch of the open sheet, as the settings now stand."""
+    settings = session.settings
+    if not (sheet := _sheet(session, settings.sheet)).is_file():
+        raise InputError(f"The sheet {sheet.name} is no longer in the workspace. Open it again.")
+    references = tuple(inside(session.workspace.folder, name) for name in settings.references)
+    return Batch(session.workspace, sheet, settings.request(session.state.keys).replace(references=references))
+
+
+def _runs(session: Session, batch: Batch, rows: slice) -> list[Run]:
+    """These rows as stored, with what only the batch's last task knows: outliers, and why a row never began."""
+    task = session.queue.get(_slot(session))
+    told = {run.id: run for run in (task and task.result) or ()}
+    pairs = ((run, told.get(run.id, run)) for run in map(batch.state, batch.rows[rows]))
+    return [run.replace(outlier=last.outlier) if run.id in session.workspace.runs else last for run, last in pairs]
+
+
+def _batch(session: Session) -> dict[str, Any]:
+    if not (settings := session.settings).sheet:
         return {"batch": None}
-    batch, skip = campaigns.plan(visit.desk, visit.settings), visit.skipped["batch"]
-    task = visit.desk.tasks.get(campaigns.batch_slot(visit.settings))
+    key = settings, session.state.stamp(session.judging), state_of(_sheet(session, settings.sheet))
+    batch, skip = session.state.remember(key, lambda: _plan(session)), session.skipped["batch"]
+    made = Search(runs=tuple(row.blank.id for row in batch.rows))
     return {
         "batch": batch,
-        "passed": sum(run.passed for run in task.result) if task and task.result else None,
-        "cost": visit.desk.remember(batch, lambda: batch.worst_cost(batch.rows)),
-        "task": task,
-        "runs": _runs(visit, slice(skip, skip + PAGE)),
+        "begun": bool(session.library.find(made, 1)),
+        "passed": len(session.library.run_ids(made.replace(showing="passed"))),
+        "cost": session.state.remember(("cost", key), batch.whole_cost),
+        "task": session.queue.get(_slot(session)),
+        "scoring": session.queue.get(following.REFERENCES),
+        "runs": _runs(session, batch, slice(skip, skip + PAGE)),
         "skip": skip,
         "step": PAGE,
         "more": len(batch.rows) > skip + PAGE,

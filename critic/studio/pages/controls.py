@@ -6,9 +6,9 @@ from typing import Any
 import gradio as gr
 
 from critic.rubric import LABELS
+from critic.studio.session import Session
+from critic.studio.settings import Role
 from critic.studio.shell import Shell
-from critic.studio.visit import Visit
-from critic.workspace.desk.settings import Role
 
 GENERATORS = {
     "auto": "Automatic",
@@ -33,7 +33,7 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
 
     def when(role: Role, name: str) -> gr.Column:
         column = gr.Column(visible=False, min_width=0)
-        shell.show([column], lambda visit: [gr.update(visible=getattr(visit.settings, role) == name)])
+        shell.show([column], lambda session: [gr.update(visible=getattr(session.settings, role) == name)])
         return column
 
     def server(role: Role) -> None:
@@ -41,7 +41,7 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
             text(f"{role}_url", f"The {role}’s server", "OpenAI")
             text(f"{role}_model", f"The {role}’s model", "The default")
             key = gr.Textbox(label=f"The {role}’s key", type="password", interactive=True)
-            shell.show([key], lambda visit: [gr.update(placeholder=_key_hint(visit, role))])
+            shell.show([key], lambda session: [gr.update(placeholder=_key_hint(session, role))])
             shell.on([key.blur, key.submit], partial(_enter_key, role=role), key, controls[f"{role}_url"], clears=[key])
 
     with gr.Row():
@@ -65,20 +65,24 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
         with when("judge", "local"):
             text("local_judge_model", "A larger local judge", "Model name or folder")
 
-    shell.show(list(controls.values()), lambda visit: [getattr(visit.opened_with, name) for name in controls])
+    shell.show(list(controls.values()), lambda session: [getattr(session.opened_with, name) for name in controls])
     for name, control in controls.items():
         shell.on([control.change], partial(_remember, name=name), control, typing=True)
     return controls
 
 
-def _remember(visit: Visit, value: Any, name: str) -> None:
-    visit.set(**{name: value})
+def _remember(session: Session, value: Any, name: str) -> None:
+    session.set(**{name: value})
 
 
-def _enter_key(visit: Visit, key: str | None, url: str, role: Role) -> None:
-    visit.set(**{f"{role}_url": url})
-    visit.desk.keys.enter(visit.settings.backend(role), key or "")
+def _enter_key(session: Session, key: str | None, url: str, role: Role) -> None:
+    session.set(**{f"{role}_url": url})
+    session.state.keys.enter(session.settings.backend(role), key or "")
 
 
-def _key_hint(visit: Visit, role: Role) -> str:
-    return "Held until the studio closes" if visit.settings.backend(role) in visit.desk.keys else "Never saved to disk"
+def _key_hint(session: Session, role: Role) -> str:
+    return (
+        "Held until the studio closes"
+        if session.settings.backend(role) in session.state.keys
+        else "Never saved to disk"
+    )

@@ -1,18 +1,26 @@
 """Find and hand over: search past images, approve, delete, export, and make a review sheet."""
 
+from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
+from critic.errors import InputError
 from critic.files import write_whole
+from critic.jobs import exporting
+from critic.jobs.queue import Task
 from critic.records import valid
+from critic.reports import export
+from critic.reports.export import Contents
 from critic.rubric import BRIEF, LABELS
+from critic.studio import following
+from critic.studio.session import Session
 from critic.studio.shell import Shell
-from critic.studio.visit import Visit
-from critic.workspace.desk import handover
-from critic.workspace.export import slug
+from critic.watch import Watch
 from critic.workspace.library import Card, Search
 
+MOST_EXPORTED = 2000
 PAGE = 24
 SHOWING = {
     "all": "All images",
@@ -40,78 +48,107 @@ def build(shell: Shell) -> None:
     shell.show([failed], _rules)
     shell.on([text.change], _search, *filters, typing=True)
     shell.on([field.input for field in filters[1:]], _search, *filters)
-    shell.actions(pick, unpick, turn, approve, delete, undelete, export_images, review_sheet)
+    shell.follow(following.references)
+    shell.actions(pick, unpick, turn, approve, delete, undelete, purge, export_images, review_sheet)
 
 
-def pick(visit: Visit, id: int, picked: bool) -> None:
-    visit.picked = visit.picked | {id} if picked else visit.picked - {id}
+def pick(session: Session, id: int, picked: bool) -> None:
+    session.picked = session.picked | {id} if picked else session.picked - {id}
 
 
-def unpick(visit: Visit) -> None:
-    visit.picked = set()
+def unpick(session: Session) -> None:
+    session.picked = set()
 
 
-def turn(visit: Visit, of: str, skip: int) -> None:
-    visit.skipped[of] = max(skip, 0)
+def turn(session: Session, of: str, skip: int) -> None:
+    session.skipped[of] = max(skip, 0)
 
 
-def approve(visit: Visit, approved: bool, id: int | None = None) -> None:
-    visit.desk.library.mark([id] if id else visit.picked, approved=approved)
+def approve(session: Session, approved: bool, id: int | None = None) -> None:
+    session.library.mark([id] if id else session.picked, approved=approved)
 
 
-def delete(visit: Visit, id: int | None = None) -> None:
-    ids = (id,) if id else tuple(visit.picked)
-    visit.desk.library.mark(ids, deleted=True)
-    visit.picked -= set(ids)
-    visit.say(f"Deleted {len(ids)} image{'s' * (len(ids) != 1)}.", undo=ids)
+def delete(session: Session, id: int | None = None) -> None:
+    ids = (id,) if id else tuple(session.picked)
+    session.library.mark(ids, deleted=True)
+    session.picked -= set(ids)
+    session.say(f"Deleted {len(ids)} image{'s' * (len(ids) != 1)}.", undo=ids)
 
 
-def undelete(visit: Visit, ids: str) -> None:
-    visit.desk.library.mark(map(int, ids.split()), deleted=False)
+def undelete(session: Session, ids: str) -> None:
+    session.library.mark(map(int, ids.split()), deleted=False)
 
 
-def export_images(visit: Visit, format: str) -> None:
-    cards = _chosen(visit)
-    visit.offer("images.zip", lambda to: handover.export_cards(visit.workspace, cards, to, format))
+def purge(session: Session) -> None:
+    def tell(task: Task) -> None:
+        if task.result:
+            session.say(f"Removed {task.result}.")
+
+    session.start("purge", "files", exporting.purge(session.workspace), tell)
 
 
-def review_sheet(visit: Visit, title: str, prompts: bool, costs: bool, rejects: bool) -> None:
-    cards = _chosen(visit)
-    visit.offer(
-        f"{slug(title or 'review')}.html",
-        lambda to: write_whole(to, handover.review_sheet(cards, title, prompts=prompts, costs=costs, rejects=rejects)),
-    )
+def export_images(session: Session, format: str, rejects: bool, prompts: bool, costs: bool) -> None:
+    if len(cards := _chosen(session)) > MOST_EXPORTED:
+        raise InputError(f"That is {len(cards):,} images, and the limit is {MOST_EXPORTED:,}. Narrow the search.")
+    contents = Contents(format=format, rejects=rejects, prompts=prompts, costs=costs)
+    session.offer_export("images", [card.run.id for card in cards], contents, {card.id for card in cards})
 
 
-def _chosen(visit: Visit) -> list[Card]:
-    """The ticked images or, with none, all that the search finds."""
-    return visit.desk.library.find(Search(ids=tuple(visit.picked)) if visit.picked else visit.search)
+def review_sheet(session: Session, title: str, rejects: bool, prompts: bool, costs: bool) -> None:
+    cards = _chosen(session)
+
+    def write(to: Path, watch: Watch) -> list[export.LeftOut]:
+        page, left_out = export.review_sheet(cards, title, Contents(rejects=rejects, prompts=prompts, costs=costs))
+        if len(left_out) == len(cards):
+            raise InputError("None of these images has passed or been approved.")
+        write_whole(to, page)
+        return left_out
+
+    session.offer(f"{export.slug(title or 'review')}.html", write)
 
 
-def _search(visit: Visit, text: str | None, guideline: str, score: int, failed: str, showing: str) -> None:
-    failed = failed if guideline == visit.search.guideline else ""
+def _chosen(session: Session) -> list[Card]:
+    """The ticked images or, with none, all that the search finds, the oldest first."""
+    return session.library.find(Search(ids=tuple(session.picked)) if session.picked else session.search)[::-1]
+
+
+def _search(session: Session, text: str | None, guideline: str, score: int, failed: str, showing: str) -> None:
+    failed = failed if guideline == session.search.guideline else ""
     search = valid(Search, text=text or "", guideline=guideline, score=score or None, failed=failed, showing=showing)
-    if search != visit.search:
-        visit.search, visit.skipped["library"] = search, 0
+    if search != session.search:
+        session.search, session.skipped["library"] = search, 0
 
 
-def _guidelines(visit: Visit) -> list[Any]:
-    names = sorted({*visit.workspace.shelf.files("guideline"), *visit.desk.library.guidelines()})
-    return [gr.update(choices=[("Any guideline", ""), *((name, name) for name in names)])]
+def _guidelines(session: Session) -> list[Any]:
+    """Two of one name are told apart by their folders."""
+    used = set(session.library.guidelines())
+    known = [each for each in session.workspace.identities.all("guideline") if each.id in used and each.name]
+    count = Counter(each.name for each in known)
+    names = ((f"{each.name} ({Path(each.place).parent.name})" if count[each.name] > 1 else each.name) for each in known)
+    return [gr.update(choices=[("Any guideline", ""), *sorted(zip(names, (each.id for each in known), strict=True))])]
 
 
-def _rules(visit: Visit) -> list[Any]:
+def _rules(session: Session) -> list[Any]:
     """Those of the guideline that is searched, or else of the one that is open."""
     choices = {"": "Any", BRIEF: "The subject"}
-    if (name := visit.search.guideline or visit.settings.guideline) in visit.workspace.shelf.files("guideline"):
-        standard = visit.desk.standard(visit.settings.terms().model_copy(update={"guideline": name}))
+    searched = session.search.guideline
+    if source := session.workspace.identities.path(searched) if searched else session.settings.guideline:
+        standard = session.state.setup(session.judging.replace(guideline=source)).standard
         choices |= {check.id: check.description[:60] for each in standard.choices for check in each.style}
-    choices.setdefault(visit.search.failed, visit.search.failed)
-    return [gr.update(choices=[(text, id) for id, text in choices.items()], value=visit.search.failed)]
+    choices.setdefault(session.search.failed, session.search.failed)
+    return [gr.update(choices=[(text, id) for id, text in choices.items()], value=session.search.failed)]
 
 
-def _library(visit: Visit) -> dict[str, Any]:
-    skip = visit.skipped["library"]
-    cards = visit.desk.library.find(visit.search, PAGE + 1, skip)
-    searching = visit.search != Search()
-    return {"cards": cards[:PAGE], "skip": skip, "step": PAGE, "more": len(cards) > PAGE, "searching": searching}
+def _library(session: Session) -> dict[str, Any]:
+    skip = session.skipped["library"]
+    cards = session.library.find(session.search, PAGE + 1, skip)
+    searching = session.search != Search()
+    scoring = session.queue.get(following.REFERENCES)
+    return {
+        "scoring": scoring,
+        "cards": cards[:PAGE],
+        "skip": skip,
+        "step": PAGE,
+        "more": len(cards) > PAGE,
+        "searching": searching,
+    }

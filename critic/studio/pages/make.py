@@ -9,18 +9,19 @@ import gradio as gr
 from PIL import Image
 
 from critic.critique import Override
+from critic.critique.standard import clean_brief
 from critic.errors import InputError
-from critic.images import Picture
+from critic.images import encode
+from critic.jobs import Job, Request, runs
+from critic.jobs.audit import Checker, Item
+from critic.jobs.queue import Task
 from critic.refine import Attempt
+from critic.reports.export import Contents, slug
+from critic.studio import following
 from critic.studio.pages import controls
+from critic.studio.session import Session
 from critic.studio.shell import Shell
-from critic.studio.visit import Visit
-from critic.workspace import Run, Terms
-from critic.workspace.desk import making
-from critic.workspace.desk.rescoring import Rescoring
-from critic.workspace.desk.versions import Versions
-from critic.workspace.export import export, slug
-from critic.workspace.library import Search
+from critic.workspace.versions import Versions
 
 RECENT = 6
 
@@ -40,44 +41,46 @@ def build(shell: Shell) -> None:
         with gr.Column(elem_classes="inspector"):
             shell.view("critique", _critique)
 
-    def start(visit: Visit, *values: Any) -> None:
-        visit.set(**dict(zip(fields, values, strict=True)))
-        visit.open(making.start(visit.desk, visit.settings))
+    def start(session: Session, *values: Any) -> None:
+        session.set(**dict(zip(fields, values, strict=True)))
+        request = session.settings.request(session.state.keys, session.settings.brief)
+        _queue(session, runs.start(session.workspace, request, queued=True))
 
     shell.on([generate.click, brief.submit], start, *fields.values())
-    shell.on([own.upload], _bring, own, shown)
-    shell.actions(open_run, compare, finish, go_on, use_sketch, overrule, withdraw, export_run)
+    shell.on([own.upload], upload, own, shown)
+    shell.follow(lambda session: following.run(session, session.run))
+    shell.actions(open_run, compare, resume, use_sketch, overrule, withdraw, export_run)
 
 
-def open_run(visit: Visit, run: str, attempt: int = 0) -> None:
-    versus = visit.versus if run == visit.run and attempt else 0
-    visit.open(run, attempt)
-    visit.versus = versus
+def open_run(session: Session, run: str, attempt: int = 0) -> None:
+    versus = session.versus if run == session.run and attempt else 0
+    session.open(run, attempt)
+    session.versus = versus
 
 
-def compare(visit: Visit, attempt: int, versus: int) -> None:
-    visit.attempt, visit.versus = attempt, versus
+def compare(session: Session, attempt: int, versus: int) -> None:
+    session.attempt, session.versus = attempt, versus
 
 
-def finish(visit: Visit, run: str) -> None:
-    making.go_on(visit.desk, visit.settings, run)
-    visit.open(run)
+def resume(session: Session, run: str, attempt: int | None = None, note: str = "", mask: str = "") -> None:
+    """Make more attempts from this one or, without it, finish a run that was cut short.
 
-
-def use_sketch(visit: Visit, run: str) -> None:
-    making.go_on(visit.desk, visit.settings.model_copy(update={"generator": "sketch"}), run)
-
-
-def go_on(visit: Visit, run: str, attempt: int, note: str, mask: str = "") -> None:
-    """`mask` is the painted area as a data URL, opaque where it was painted."""
+    The run keeps its guideline and its size. `mask` is the painted area as a data URL, opaque where it was painted.
+    """
     painted = Image.open(io.BytesIO(base64.b64decode(mask.partition(",")[2])), formats=["PNG"]) if mask else None
     area = painted and painted.getchannel("A")
-    making.go_on(visit.desk, visit.settings, run, attempt, note.strip(), area if area and area.getbbox() else None)
-    visit.open(run)
+    path = session.workspace.images.add(encode(area)).path if area and area.getbbox() else None
+    changes = session.settings.drawing(session.state.keys) | {"start": attempt, "note": note.strip() or None}
+    _queue(session, runs.resume(session.workspace, run, mask=path, **changes))
+
+
+def use_sketch(session: Session, run: str) -> None:
+    changes = session.settings.replace(generator="sketch").drawing(session.state.keys)
+    _queue(session, runs.resume(session.workspace, run, **changes))
 
 
 def overrule(
-    visit: Visit,
+    session: Session,
     run: str,
     attempt: int,
     criterion: str | None = None,
@@ -85,86 +88,92 @@ def overrule(
     score: int | None = None,
     note: str = "",
 ) -> None:
-    whole, picture = _picture(visit, run, attempt)
-    word = Override(criterion=criterion, status=status, score=score, note=note.strip(), brief=whole.brief)
-    visit.workspace.override(picture, whole.guideline, word)
+    brief = session.workspace.runs.header(run).brief
+    word = Override(criterion=criterion, status=status, score=score, note=note.strip(), brief=brief)
+    _override(session, run, attempt, criterion, word)
 
 
-def withdraw(visit: Visit, run: str, attempt: int, criterion: str | None = None) -> None:
-    whole, picture = _picture(visit, run, attempt)
-    visit.workspace.withdraw(picture, whole.guideline, criterion)
+def withdraw(session: Session, run: str, attempt: int, criterion: str | None = None) -> None:
+    _override(session, run, attempt, criterion, None)
 
 
-def export_run(visit: Visit, run: str) -> None:
-    approved = {card.attempt.number for card in visit.desk.library.find(Search(run=run, showing="approved"))}
-    visit.offer(
-        f"{slug(visit.workspace.runs.get(run).title)}.zip",
-        lambda to: export(visit.workspace, [run], to, approved=lambda _, attempt: attempt.number in approved),
+def export_run(session: Session, run: str, full: bool = False) -> None:
+    accepted = (
+        None
+        if full
+        else [c.id for c in session.library.of_run(run).values() if c.accepted or c.attempt.critique.outdated]
     )
+    title = slug(session.workspace.runs.header(run).title)
+    session.offer_export(title, [run], Contents(rejects=full, prompts=full, costs=full), accepted)
 
 
-def _bring(visit: Visit, paths: list[str], brief: str | None) -> None:
-    faults = []
-    for path in paths:
-        try:
-            visit.open(making.bring(visit.desk, visit.settings, Path(path), brief or ""))
-        except InputError as error:
-            faults.append(str(error))
-    if faults:
-        raise InputError(" ".join(dict.fromkeys(faults)))
+def _queue(session: Session, job: Job[Any]) -> None:
+    session.queue.add(job.run_id, "making", job)
+    session.open(job.run_id)
 
 
-def _picture(visit: Visit, id: str, number: int) -> tuple[Run, Picture]:
+def upload(session: Session, paths: list[str], brief: str | None) -> None:
+    checker = Checker(session.setup, [Item(Path(path), clean_brief(brief or "")) for path in paths])
+
+    def show(task: Task) -> None:
+        for run, critique in zip(checker.run_ids, task.result or (), strict=False):
+            if not critique.error:
+                session.open(run)
+        if faults := [critique.error for critique in task.result or () if critique.error]:
+            session.say(" ".join(dict.fromkeys(faults)), fault=True)
+
+    session.start("upload", "checking", checker.check(listed=True), show)
+
+
+def _override(session: Session, id: str, number: int, criterion: str | None, word: Override | None) -> None:
     """The designer's word is about this attempt, so it stays on screen even if another is now the best."""
-    run, visit.attempt = visit.workspace.runs.get(id), number
-    return run, Picture(next(attempt for attempt in run.attempts if attempt.number == number).critique.image)
+    run, session.attempt = session.workspace.runs.get(id), number
+    if not (attempt := next((attempt for attempt in run.attempts if attempt.number == number), None)):
+        raise InputError("That image has been deleted.")
+    session.workspace.runs.override(Path(attempt.critique.image).stem, run.identity, criterion, word)
 
 
-def _runs(visit: Visit) -> dict[str, Any]:
-    ids = visit.workspace.runs.recent(RECENT + len(visit.desk.tasks.busy("making")))
-    return {"runs": [(visit.desk.library.run(id), visit.desk.tasks.get(id)) for id in ids]}
+def _runs(session: Session) -> dict[str, Any]:
+    ids = session.workspace.runs.recent(RECENT + len(session.queue.busy("making")))
+    return {"runs": [(session.workspace.runs.get(id), session.queue.get(id)) for id in ids]}
 
 
-def _selection(visit: Visit) -> dict[str, Any]:
-    if not visit.run:
+def _selection(session: Session) -> dict[str, Any]:
+    if not session.run:
         return {"run": None, "attempt": None}
-    run, task = visit.desk.library.run(visit.run), visit.desk.tasks.get(visit.run)
+    run, task = session.workspace.runs.get(session.run), session.queue.get(session.run)
     busy = bool(task and task.busy)
     attempts = {a.number: a for a in run.attempts if a.chosen or not busy}
     newest = attempts[max(attempts)] if attempts else None
-    attempt = attempts.get(visit.attempt) or (newest if busy else visit.desk.latest(run).best_attempt or newest)
-    versus = attempts.get(visit.versus) if attempt and visit.versus != attempt.number else None
-    return {"run": run, "task": task, "busy": busy, "attempts": attempts, "attempt": attempt, "versus": versus}
+    best = run.latest or run.best_attempt
+    attempt = attempts.get(session.attempt) or (best if best and not busy else newest)
+    versus = attempts.get(session.versus) if attempt and session.versus != attempt.number else None
+    standard = attempt and session.workspace.runs.standard(run.id, attempt)
+    chosen = {"attempts": attempts, "attempt": attempt, "versus": versus, "standard": standard}
+    return {"run": run, "task": task, "busy": busy} | chosen
 
 
-def _stage(visit: Visit) -> dict[str, Any]:
-    values = _selection(visit)
+def _stage(session: Session) -> dict[str, Any]:
+    values = _selection(session)
     if not (run := values["run"]):
-        return values | {"guideline": visit.desk.standard(visit.settings.terms()).guideline}
-    latest = visit.desk.latest(run)
-    values["outcome"] = (latest if latest.passed else run).outcome
-    values["cards"] = {card.attempt.number: card for card in visit.desk.library.find(Search(run=run.id))}
-    try:
-        rescoring = Rescoring.of(visit.desk, run)
-        scoring = rescoring.follow(visit.settings.backend("judge"))
-    except InputError as error:  # A guideline that cannot be read does not hide the images.
-        return values | {"scoring": None, "palette": None, "fault": str(error)}
-    palette = rescoring.standard.guideline.closed_palette_in(values["attempt"] and values["attempt"].critique.variant)
-    return values | {"scoring": scoring, "palette": palette, "fault": ""}
+        return values | {"guideline": session.setup.standard.guideline}
+    attempt = values["attempt"]
+    return values | {
+        "cards": session.library.of_run(run.id),
+        "scoring": session.queue.get(following.run_slot(run.id)),
+        "palette": attempt and values["standard"].guideline.closed_palette_in(attempt.critique.variant),
+    }
 
 
-def _critique(visit: Visit) -> dict[str, Any]:
-    values = _selection(visit)
+def _critique(session: Session) -> dict[str, Any]:
+    values = _selection(session)
     attempt: Attempt | None = values["attempt"]
     if not attempt:
-        return values | {"scale": visit.desk.standard(Terms()).rubric.scale}
-    run, runs = values["run"], visit.workspace.runs
-    standard, versions = runs.standard(run.id, attempt), Versions(visit.workspace.database, run.guideline)
-    verdicts = dict(runs.verdicts(run.id, attempt))
+        return values | {"scale": session.state.setup(Request()).standard.rubric.scale}
+    versions = Versions(session.workspace.database, values["run"].identity)
+    verdicts = dict(session.workspace.runs.verdicts(session.run, attempt))
     history = [(versions.number(text), critique) for text, critique in verdicts.items()]
-    words = visit.workspace.overrides(Picture(attempt.critique.image), standard)
     return values | {
-        "standard": standard,
         "history": [(number, critique) for at, (number, critique) in enumerate(history) if number or not at],
-        "own_score": any(word.score for word in words),
+        "own_score": any(word.score for word in attempt.critique.overrides),
     }

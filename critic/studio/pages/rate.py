@@ -1,15 +1,19 @@
 """Disagree: rate images from the keyboard, see how the critic compares, and apply the calibration."""
 
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
+from critic.critique.agreement import FEWEST
 from critic.critique.calibration import Calibration
+from critic.errors import InputError
+from critic.jobs import agreement
+from critic.jobs.audit import Item
+from critic.reports.agreement import in_sentences
+from critic.studio.session import Session
 from critic.studio.shell import Shell
-from critic.studio.visit import Visit
-from critic.workspace.desk import agreeing
 from critic.workspace.library import Card, Search
-from critic.workspace.ratings import findings
 
 
 def build(shell: Shell) -> None:
@@ -18,52 +22,71 @@ def build(shell: Shell) -> None:
             shell.view("rating", _rating)
         with gr.Column(elem_classes=["inspector", "wide"]):
             shell.view("agreement", _agreement)
+    shell.follow(_follow_agreement)
     shell.actions(rate, go_back, calibrate, uncalibrate)
 
 
-def rate(visit: Visit, id: int, rating: int | None = None) -> None:
+def rate(session: Session, id: int, rating: int | None = None) -> None:
     """Without a rating, the image is skipped."""
     if rating:
-        visit.desk.library.mark([id], rating=rating)
-    visit.seen, visit.revisiting = [*(other for other in visit.seen if other != id), id], None
+        session.library.mark([id], rating=rating)
+    session.seen, session.revisiting = [*(other for other in session.seen if other != id), id], None
 
 
-def go_back(visit: Visit) -> None:
-    if visit.seen:
-        visit.revisiting = visit.seen.pop()
+def go_back(session: Session) -> None:
+    if session.seen:
+        session.revisiting = session.seen.pop()
 
 
-def calibrate(visit: Visit) -> None:
-    agreeing.calibrate(visit.desk, visit.settings.terms())
-    visit.say("The calibration is applied.")
+def calibrate(session: Session) -> None:
+    task = session.queue.get(f"agreement {session.identity}")
+    if not task or task.busy or not task.result or task.stamp != _stamp(session):
+        raise InputError("The comparison is not up to date yet. Try again in a moment.")
+    agreement.apply_fit(session.setup, task.result)
+    session.say("The calibration is applied.")
 
 
-def uncalibrate(visit: Visit) -> None:
-    guideline = visit.desk.guideline(visit.settings.guideline)
-    visit.workspace.calibrate(guideline, visit.settings.backend("judge"), Calibration())
+def uncalibrate(session: Session) -> None:
+    agreement.calibrate(session.setup, Calibration())
 
 
-def _coming(visit: Visit) -> list[Card]:
-    library, name = visit.desk.library, visit.settings.guideline
-    again = library.find(Search(guideline=name, ids=(visit.revisiting,))) if visit.revisiting else []
-    return again + library.find(Search(guideline=name, showing="not_rated", without=tuple(visit.seen)), 2)
+def _ratings(session: Session) -> list[agreement.Rating]:
+    cards = session.library.find(Search(guideline=session.identity, showing="rated"))
+    return [(Item(Path(card.attempt.critique.image), card.run.brief), card.marks.rating or 0) for card in cards]
 
 
-def _rating(visit: Visit) -> dict[str, Any]:
-    return {"coming": _coming(visit), "rubric": visit.desk.standard(visit.settings.terms()).rubric}
+def _stamp(session: Session) -> tuple[str, list[agreement.Rating]]:
+    return session.state.stamp(session.judging), _ratings(session)
 
 
-def _agreement(visit: Visit) -> dict[str, Any]:
-    terms = visit.settings.terms()
-    rated = agreeing.ratings(visit.desk, terms)
-    task = agreeing.follow_agreement(visit.desk, terms, rated)
-    agreement, in_use = task and task.result, visit.desk.standard(terms).calibration
-    applied = bool(agreement and agreement.fit and agreement.fit.wins and agreement.fit.calibration == in_use)
+def _follow_agreement(session: Session) -> None:
+    rated = (stamp := _stamp(session))[1]
+    session.queue.follow(
+        f"agreement {session.identity}",
+        stamp,
+        lambda: agreement.compare_with(session.setup, rated) if len(rated) >= FEWEST else None,
+    )
+
+
+def _coming(session: Session) -> list[Card]:
+    search = Search(guideline=session.identity)
+    again = session.library.find(search.replace(ids=(session.revisiting,))) if session.revisiting else []
+    return again + session.library.find(search.replace(showing="not_rated", without=tuple(session.seen)), 2)
+
+
+def _rating(session: Session) -> dict[str, Any]:
+    return {"coming": _coming(session), "rubric": session.setup.standard.rubric}
+
+
+def _agreement(session: Session) -> dict[str, Any]:
+    task, in_use = session.queue.get(f"agreement {session.identity}"), session.setup.standard.calibration
+    found = task and task.result
+    applied = bool(found and found.fit and found.fit.wins and found.fit.calibration == in_use)
     return {
-        "count": len(rated),
+        "count": len(_ratings(session)),
         "task": task,
-        "agreement": agreement,
-        "findings": agreement and findings(agreement.model_copy(update={"applied": applied})),
+        "agreement": found,
+        "findings": found and in_sentences(found.replace(applied=applied)),
         "applied": applied,
         "calibrated": in_use not in (None, Calibration()),
     }

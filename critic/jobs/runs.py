@@ -1,0 +1,184 @@
+"""Runs: the loop draws and judges, and all that it makes is on disk before anyone is told of it."""
+
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from critic.critique import Standard
+from critic.errors import CriticError, InputError, UnavailableError
+from critic.files import MEGABYTE
+from critic.generators import generator_name, ready_generator
+from critic.generators.protocol import Generator
+from critic.jobs.job import Job
+from critic.jobs.request import Request
+from critic.jobs.setup import Setup, prepare, prepare_run, request_of
+from critic.refine import Attempt, Loop, Noted, Stopped, worst_cost
+from critic.refine.behaviour import Fault, score_behaviour
+from critic.refine.records import FINISHED, worth_keeping
+from critic.watch import Watch
+from critic.workspace import Run, Workspace
+from critic.workspace.images import is_intact
+
+ROOM_MB = 200  # For the images of twelve runs side by side.
+# Plays a run's loop, given the attempts that it goes on from and the last number that is taken.
+Player = Callable[[Setup, list[Attempt], int, Watch], Iterable[Noted | Stopped]]
+
+
+def start(workspace: Workspace, request: Request, *, queued: bool = False) -> Job[Run]:
+    """A new run. One that is `queued` is stored at once, so that it outlasts a restart."""
+    if not request.brief:
+        raise InputError("The brief is empty. Say what the image should show.")
+    seed = secrets.randbelow(1_000_000) if request.seed is None else request.seed
+    setup = prepare(workspace, request.replace(seed=seed), seed=seed)
+    job = _job(setup, run := Run(brief=request.brief, guideline=setup.standard.guideline.name))
+    if queued:
+        setup.keep_identity()
+        workspace.runs.begin(run, setup.stored_request(), setup.standard, listed=True)
+    return job
+
+
+def resume(workspace: Workspace, id: str, **changes: Any) -> Job[Run]:
+    """Finish a run that was cut short. A finished one, or one given a `note` or a `start`, gets new attempts."""
+    run, request = workspace.runs.get(id), request_of(workspace, id)
+    if not run.brief:
+        raise InputError("This image came without a brief, so there is nothing to draw again.")
+    if (start := changes.get("start")) and all(attempt.number != start for attempt in run.attempts):
+        raise InputError(f"The run {id} has no attempt {start}.")
+    if start or changes.get("note") or run.stopped in FINISHED:
+        request = request.replace(first=next_number(workspace, run), start=None, afresh=False, note="", mask=None)
+    setup = prepare_run(workspace, id, request.changed(**changes), lenient=True)
+    return _job(setup.under(setup.standard.keeping(run.best.variant if run.best else None)), run)
+
+
+def next_number(workspace: Workspace, run: Run) -> int:
+    return 1 + max([workspace.runs.last_number(run.id), *(attempt.number for attempt in _kept(workspace, run.id))])
+
+
+def cost_of(setup: Setup, run: Run) -> float:
+    """The most that the run can cost from here on, which is never more than is left of its budget."""
+    generator, request = setup.paid_generator, setup.request
+    if not (generator or setup.critic.remote):
+        return 0.0
+    earlier = [attempt for attempt in _kept(setup.workspace, run.id) if is_intact(attempt.critique.image)]
+    worst = worst_cost(request, earlier, setup.standard, generator, setup.critic)
+    return max(min(worst, request.run_budget - run.spent), 0.0)
+
+
+def play_with(generator: Generator) -> Player:
+    """The loop in this process."""
+
+    def play(setup: Setup, earlier: list[Attempt], last: int, watch: Watch) -> Iterable[Noted | Stopped]:
+        loop = Loop(setup.request, generator, setup.critic, _following(setup), setup.workspace.images.add, watch)
+        return loop.run(earlier, last)
+
+    return play
+
+
+def record(setup: Setup, run: Run, play: Player, watch: Watch, batch_row: str | None = None) -> Run:
+    """Play the run, wherever that happens, and store its events. A fault in the loop ends the run and is told in it."""
+    workspace, request, standard = setup.workspace, setup.request, setup.standard
+    runs, watch = workspace.runs, watch.charging(watch.account.for_run(run.id, request.run_budget))
+    if generator_name(request.generator) == "openai" and shutil.disk_usage(workspace.folder).free < ROOM_MB * MEGABYTE:
+        raise CriticError(f"The disk has under {ROOM_MB} MB free, so a paid image might not be kept. Make room first.")
+    run = run.replace(guideline=standard.guideline.name, variant=standard.variant, first=request.first)
+    with _claim(workspace, run.id):
+        begun = run.replace(stopped=None, error=None)
+        runs.begin(begun, setup.stored_request(), standard, listed=not batch_row, batch_row=batch_row)
+        # An image whose file is damaged is given up, so that another is drawn.
+        cards = workspace.library.of_run(run.id).values()
+        workspace.library.mark([card.id for card in cards if not is_intact(card.attempt.critique.image)], deleted=True)
+        earlier = [attempt for attempt in _kept(workspace, run.id) if is_intact(attempt.critique.image)]
+        for event in play(setup, earlier, next_number(workspace, run) - 1, watch):
+            if isinstance(event, Stopped):
+                runs.update(_ended(runs.get(run.id), event, standard))
+            else:
+                runs.note(run.id, event.attempt, standard := event.standard)
+                if event.attempt.chosen:
+                    watch.tell(f"Attempt {event.attempt.number}: {event.attempt.critique.verdict}")
+    return runs.get(run.id)
+
+
+def _job(setup: Setup, run: Run) -> Job[Run]:
+    runs, notice = setup.workspace.runs, setup.standard.run_notice
+    setup = setup.under(setup.standard.for_run())
+
+    def end(**ending: Any) -> Run:
+        if run.id not in runs:
+            return run.replace(**ending)
+        runs.update(runs.header(run.id).replace(**ending))
+        return runs.get(run.id)
+
+    def work(watch: Watch) -> Run:
+        try:
+            setup.critic.prepare(setup.standard, run.brief, watch)
+            generator, fallback = ready_generator(setup.request.generator, watch)
+            if setup.request.mask and not generator.abilities.edit:
+                raise InputError("This generator cannot redraw a painted area. Choose one that edits, or write a note.")
+        except CriticError as error:
+            if not run.attempts:  # A run that has had an ending keeps it.
+                end(stopped="error", error=str(error))
+            raise
+        if told := f"{fallback or ''} {notice}".strip():
+            watch.report(told)
+        ready = run.replace(generator=generator.name, model=generator.model, notice=told or None)
+        return record(setup, ready, play_with(generator), watch)
+
+    def stopped() -> Run:
+        return end(stopped=(run.id in runs and runs.header(run.id).stopped) or "cancelled")
+
+    return setup.job(work, drawing=True, cost=cost_of(setup, run), run_id=run.id, if_stopped=stopped)
+
+
+def _kept(workspace: Workspace, run: str) -> list[Attempt]:
+    return worth_keeping(workspace.runs.candidates(run))
+
+
+def _following(setup: Setup) -> Callable[[], Standard]:
+    """The standard, with its guideline as it now stands on disk."""
+    standard, request = setup.standard, setup.request
+
+    def current() -> Standard:
+        nonlocal standard
+        # A file that is half saved, or gone, must not end a run: its last good reading holds.
+        with suppress(CriticError):
+            if (
+                request.guideline
+                and setup.workspace.catalog.guideline(request.guideline).text != standard.guideline.text
+            ):
+                edited = prepare(setup.workspace, request, seed=request.seed).standard
+                standard = edited.keeping(standard.variant).for_run()
+        return standard
+
+    return current
+
+
+@contextmanager
+def _claim(workspace: Workspace, id: str) -> Iterator[None]:
+    try:
+        lock = FileLock(workspace.folder / "locks" / f"{id}.lock").acquire(blocking=False)
+    except Timeout as error:
+        message = (
+            f"The run {id} is under way in another window or command, or still waits for an image that it ordered."
+        )
+        raise CriticError(message) from error
+    with lock:
+        try:
+            yield
+        except CriticError as error:  # The run's own record could not be written, as on a full disk.
+            raise CriticError(f"{error}{f' The run {id} can be resumed.' * (id in workspace.runs)}") from error
+
+
+def _ended(run: Run, event: Stopped, standard: Standard) -> Run:
+    run = run.replace(stopped=event.why)
+    if event.why == "budget":
+        run = run.replace(notice=f"{run.notice or ''} {event.error}".strip())
+    elif event.error:
+        after = max((attempt.number for attempt in run.attempts if not attempt.critique.error), default=0)
+        fault = Fault(after=after, message=str(event.error), lasting=isinstance(event.error, UnavailableError))
+        run = run.replace(error=fault.message, faults=(*run.faults, fault))
+    events = standard.rubric.events
+    return run.replace(behaviour=events and score_behaviour(events, run.attempts, run.faults))

@@ -1,0 +1,1 @@
+"""Exports, review sheets and findings. They write what the records say, and decide nothing."""

@@ -1,0 +1,91 @@
+"""The studio's controls, which are stored, and the keys typed into it, which are not."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, get_args
+
+from pydantic import SecretStr
+
+from critic.backend import Backend
+from critic.jobs import Request
+from critic.records import Record, valid
+from critic.workspace import Workspace
+
+Role = Literal["generator", "judge"]
+
+
+@dataclass(frozen=True)
+class Keys:
+    """In memory only. A key goes to the one server that it was entered for."""
+
+    _by_server: dict[str | None, SecretStr] = field(default_factory=dict, repr=False)
+
+    def __contains__(self, backend: Backend) -> bool:
+        return backend.name == "openai" and backend.base_url in self._by_server
+
+    def enter(self, backend: Backend, key: str) -> None:
+        if backend.name == "openai" and key.strip():
+            self._by_server[backend.base_url] = SecretStr(key)
+
+    def unlock(self, backend: Backend) -> Backend:
+        return backend.model_copy(update={"api_key": self._by_server[backend.base_url]}) if backend in self else backend
+
+
+class Settings(Record):
+    """As typed, so a value is checked when it is used. What is blank is left to the guideline or the back end."""
+
+    guideline: str = "flat-icons"
+    brief: str = "a rocket launching to the stars"
+    pass_mark: int = 0
+    attempts: float | None = 4
+    generator: str = "auto"
+    local_model: str = ""
+    lora: str = ""
+    generator_url: str = ""
+    generator_model: str = ""
+    judge: str = "local"
+    local_judge_model: str = ""
+    judge_url: str = ""
+    judge_model: str = ""
+    candidates: str = ""
+    size: str = ""
+    seed: str = ""
+    budget: str = ""
+    sheet: str = ""  # The name of the open sheet of briefs.
+    references: tuple[str, ...] = ()  # The workspace's images that the rest of that batch is to look like.
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> Self:
+        settings = cls.model_validate_json(workspace.database.value("SELECT record FROM settings") or "{}")
+        known = settings.guideline in workspace.catalog.files("guideline")
+        return settings if known else settings.model_copy(update={"guideline": cls().guideline})
+
+    def changed(self, workspace: Workspace, **changes: Any) -> Self:
+        """These settings with the changes, stored for the next window."""
+        settings = valid(type(self), **dict(self) | changes)
+        workspace.database.query("INSERT OR REPLACE INTO settings VALUES (1, ?)", settings.model_dump_json())
+        return settings
+
+    def backend(self, role: Role) -> Backend:
+        """Only the fields that the choice shows count, so nothing hidden sends work to a server."""
+        name = getattr(self, role)
+        fields = {
+            "openai": {"model": getattr(self, f"{role}_model"), "base_url": getattr(self, f"{role}_url")},
+            "diffusers": {"model": self.local_model, "lora": self.lora},
+            "local": {"model": self.local_judge_model},
+        }.get(name, {})
+        return valid(Backend, name=name, **{key: text.strip() or None for key, text in fields.items()})
+
+    def judging(self, keys: Keys) -> Request:
+        judge = keys.unlock(self.backend("judge"))
+        return Request(guideline=self.guideline, judge=judge).changed(pass_mark=self.pass_mark or None)
+
+    def drawing(self, keys: Keys) -> dict[str, Any]:
+        """The fields of a request that also hold for a run that is continued."""
+        budget = self.budget.replace("$", "").replace(",", ".").strip()
+        limits = {"attempts": self.attempts, "candidates": self.candidates.strip() or None, "budget": budget or None}
+        backends = {role: keys.unlock(self.backend(role)) for role in get_args(Role)}
+        return limits | backends | {"pass_mark": self.pass_mark or None}
+
+    def request(self, keys: Keys, brief: str = "") -> Request:
+        own = {"brief": brief, "seed": self.seed.strip() or None, "size": self.size.strip() or None}
+        return self.judging(keys).changed(**self.drawing(keys), **own)
