@@ -179,3 +179,11 @@ def test_no_file_ends_an_audit_whatever_it_raises(critic, monkeypatch):
     monkeypatch.setattr(Survey, "__init__", lambda self, image: survey(self, image) if image.width == 99 else 1 / 0)
     status, (odd, sound) = critic("check", "a.png", "b.webp", "-g", "brand.md")
     assert status == 2 and "ZeroDivisionError" in odd["error"] and sound["error"] is None
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows tells of a closed pipe in another way.")
+def test_a_reader_that_leaves_early_gets_no_traceback(critic):
+    command = [sys.executable, "-m", "critic", "rules", "brand.md", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""

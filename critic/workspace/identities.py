@@ -127,7 +127,7 @@ def _moved(old: Identity, new: Identity, path: Path, arrived: float) -> bool:
         kept = len(set(old.lines) & set(new.lines))
         return (in_its_folder or old.inodes[0] == new.inodes[0]) and 2 * kept > len(old.lines)
     alike = in_its_folder or abs(old.modified - new.modified) <= COARSEST_CLOCK or _shared_folders(old, path)
-    return bool(alike) and arrived >= old.seen - 0.02  # A file's time lags the clock by up to a tick.
+    return bool(alike) and arrived >= old.seen  # A file that was there all along is another one.
 
 
 def _shared_folders(old: Identity, path: Path) -> int:

@@ -3,7 +3,7 @@ import pytest
 import critic
 from critic.images import Picture
 from tests.fakes import PALETTE, saved
-from tests.loopback import MODERATED, OUT_OF_CREDIT, Loopback
+from tests.loopback import MODERATED, OUT_OF_CREDIT
 
 
 @pytest.fixture
@@ -19,12 +19,9 @@ def batch(tmp_path, workspace):
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path, batch):
+def server(openai, tmp_path, batch):
     (tmp_path / "brand.md").write_text("- Never pure red (#FF0000)")
-    with Loopback() as server:
-        for name, value in server.environ.items():
-            monkeypatch.setenv(name, value)
-        yield server
+    return openai
 
 
 def briefs(count):

@@ -18,7 +18,7 @@ from critic.images import Picture
 from critic.watch import Watch
 from critic.workspace import Workspace
 from tests.fakes import PALETTE, RED, disc, saved
-from tests.loopback import CHAT_COST, IMAGE_COST, KEY, MODERATED, OUT_OF_CREDIT, Loopback, Reply, chat
+from tests.loopback import CHAT_COST, IMAGE_COST, KEY, MODERATED, OUT_OF_CREDIT, Reply, chat
 from tests.tiny_pipelines import save_klein, save_lcm
 
 EASY, IMPOSSIBLE = Guideline.parse(PALETTE, "easy"), Guideline.parse("- Transparent background", "impossible")
@@ -31,15 +31,7 @@ def quick(workspace):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    with Loopback() as server:
-        for name, value in server.environ.items():
-            monkeypatch.setenv(name, value)
-        yield server
-
-
-@pytest.fixture
-def paid(workspace, server):
+def paid(workspace, openai):
     return {"workspace": workspace.folder, "generator": "openai", "judge": "openai", "size": "128x128"}
 
 
@@ -104,35 +96,35 @@ def test_an_export_keeps_failed_images_apart_and_text_as_text(quick, tmp_path):
     assert "<img src=x" not in page and "&lt;img src=x" in page and "secret" not in page
 
 
-def test_a_paid_run_shows_its_cost_counts_its_spend_and_leaks_no_key(paid, server, workspace):
+def test_a_paid_run_shows_its_cost_counts_its_spend_and_leaks_no_key(paid, openai, workspace):
     said = []
-    run = critic.run("a disc", FLAT, **paid, watch=Watch(lambda news: said.append((news.message, len(server.orders)))))
+    run = critic.run("a disc", FLAT, **paid, watch=Watch(lambda news: said.append((news.message, len(openai.orders)))))
     assert run.passed and run.spent == pytest.approx(IMAGE_COST + CHAT_COST)
     assert any("can cost up to $" in message and not orders for message, orders in said)
     assert not any(KEY.encode() in path.read_bytes() for path in workspace.folder.rglob("*") if path.is_file())
 
 
-def test_the_budget_is_never_passed(paid, server):
-    server.verdict = lambda question, image: 1
+def test_the_budget_is_never_passed(paid, openai):
+    openai.verdict = lambda question, image: 1
     run = critic.run("a disc", FLAT, **paid, budget=0.3, attempts=20)
     assert run.stopped == "budget" and 0 < run.spent <= 0.3
 
 
-def test_a_key_in_the_environment_is_no_choice(quick, server):
-    assert critic.run("a fox", EASY, **quick).passed and server.calls == []
+def test_a_key_in_the_environment_is_no_choice(quick, openai):
+    assert critic.run("a fox", EASY, **quick).passed and openai.calls == []
 
 
 @pytest.mark.parametrize("fault", [chat("I cannot.", refusal="No."), OUT_OF_CREDIT])
-def test_a_paid_image_outlasts_its_judging_and_is_not_bought_again(paid, server, fault):
-    server.script(Reply(), fault)
+def test_a_paid_image_outlasts_its_judging_and_is_not_bought_again(paid, openai, fault):
+    openai.script(Reply(), fault)
     run = critic.run("a disc", FLAT, **paid)
     assert (run.stopped, run.best) == ("error", None) and Picture(run.attempts[0].critique.image).size == (128, 128)
     again = critic.resume(run.id, workspace=paid["workspace"])
-    assert again.passed and sum("images" in order.path for order in server.orders) == 1
+    assert again.passed and sum("images" in order.path for order in openai.orders) == 1
 
 
-def test_an_events_rubric_scores_the_recovery_beside_the_image(paid, server):
-    server.script(MODERATED)
+def test_an_events_rubric_scores_the_recovery_beside_the_image(paid, openai):
+    openai.script(MODERATED)
     rubric = critic.Rubric(events={"criteria": [{"id": "error_recovery"}]})
     run = critic.run("a disc", FLAT, rubric, **paid)
     assert "moderation" in run.error and run.behaviour.reward == 0
@@ -140,11 +132,11 @@ def test_an_events_rubric_scores_the_recovery_beside_the_image(paid, server):
     assert (again.behaviour.reward, again.best.score) == (1, 5)
 
 
-def test_a_note_continues_a_passed_run_by_an_edit(paid, server):
+def test_a_note_continues_a_passed_run_by_an_edit(paid, openai):
     run = critic.run("a disc", FLAT, **paid)
     again = critic.resume(run.id, note="keep this, fix only the sky", workspace=paid["workspace"])
     assert [attempt.action for attempt in again.attempts] == ["generate", "edit"]
-    assert any(order.path.endswith("edits") and "fix only the sky" in order.text for order in server.orders)
+    assert any(order.path.endswith("edits") and "fix only the sky" in order.text for order in openai.orders)
 
 
 def test_a_reference_may_not_lead_out_of_its_guidelines_folder(quick, tmp_path):
@@ -191,12 +183,12 @@ def test_a_copied_workspace_follows_its_own_guideline_and_pictures(tmp_path):
     assert str(tmp_path) not in Workspace(tmp_path / "new").database.query("SELECT request FROM runs")[0][0]
 
 
-def test_nothing_is_bought_that_the_disk_could_not_keep(paid, server, monkeypatch, tmp_path):
+def test_nothing_is_bought_that_the_disk_could_not_keep(paid, openai, monkeypatch, tmp_path):
     usage = shutil.disk_usage(tmp_path)._replace(free=1_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     (sheet := tmp_path / "briefs.csv").write_text("brief\na disc\na ring\n")
     runs = critic.batch(sheet, FLAT, **paid, yes=True)
-    assert ["Make room" in run.error for run in runs] == [True, True] and server.orders == []
+    assert ["Make room" in run.error for run in runs] == [True, True] and openai.orders == []
 
 
 def test_a_workspace_from_a_newer_version_is_refused_untouched(tmp_path):

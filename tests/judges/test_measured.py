@@ -1,5 +1,6 @@
 import gc
 import itertools
+import tracemalloc
 import weakref
 
 import numpy as np
@@ -21,6 +22,7 @@ from critic.guideline.measures import (
     Share,
     Tone,
 )
+from critic.images import Picture
 from critic.judges.measured import measure, off_palette_map
 from tests.artwork import APRICOT, BRAND, INK, OAT, TEAL, clouds, gradient, line_art, patched, poster, saved
 
@@ -272,3 +274,15 @@ def test_measuring_does_not_keep_a_picture_alive(tmp_path):
     del picture
     gc.collect()
     assert reference() is None
+
+
+def test_hundreds_of_colours_take_modest_memory(tmp_path):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 255, (150, 150, 3), np.uint8))
+    palette = ClosedPalette(swatches=[Swatch(hex=f"#{n * 55921:06X}") for n in range(300)])
+    noise.save(tmp_path / "noise.png")
+    picture = Picture(tmp_path / "noise.png")
+    tracemalloc.start()
+    measure(picture, palette)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6  # One array of distances for each colour would be 26 MB.
