@@ -57,6 +57,7 @@ class Agreement(Record):
     worst: tuple[Point, ...]
     fit: Fit | None  # None with too few ratings.
     applied: bool = False
+    calibrated: bool = False  # An earlier calibration was in force for these figures.
     skipped: tuple[str, ...] = ()  # Why each image that is left out could not be judged.
 
 

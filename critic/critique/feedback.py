@@ -14,10 +14,7 @@ def write_feedback(results: Sequence[Result], failed: Sequence[Result], notes: S
     keep = [name_of(result) for result in kept[:MOST_KEPT]]
     if len(kept) > MOST_KEPT:
         keep.append(f"{len(kept) - MOST_KEPT} more")
-    unmet = [result for result in failed if result.status == "unmet"]
-    if any(result.required and result.trait == "medium" for result in unmet):
-        unmet = [result for result in unmet if result.required]  # It must be made anew, so the finer points can wait.
-    fixes = list(dict.fromkeys(result.fix for result in unmet))[:MOST_FIXES]
+    fixes = [result.fix for result in top_fixes(failed)]
     doubts = [_doubt(result) for result in failed if result.status == "unsure"][:MOST_FIXES]
     if count := sum(result.status == "by_eye" for result in results):
         doubts.append(f"{count} rule{'s are' if count > 1 else ' is'} left to your eye.")
@@ -27,6 +24,15 @@ def write_feedback(results: Sequence[Result], failed: Sequence[Result], notes: S
     if all(result.id != BRIEF for result in applicable(results)):
         parts.append("The subject was not checked against a brief.")
     return " ".join([*parts, *notes])
+
+
+def top_fixes(failed: Sequence[Result]) -> list[Result]:
+    """The most pressing of the unmet results, each with a fix of its own."""
+    unmet = [result for result in failed if result.status == "unmet"]
+    if any(result.required and result.trait == "medium" for result in unmet):
+        unmet = [result for result in unmet if result.required]  # It must be made anew, so the finer points can wait.
+    by_fix: dict[str, Result] = {}
+    return [result for result in unmet if by_fix.setdefault(result.fix, result) is result][:MOST_FIXES]
 
 
 def with_its_fix(result: Result) -> Result:

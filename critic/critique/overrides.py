@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from slugify import slugify
 
-from critic.critique.record import Critique, Override, conclude
+from critic.critique.record import FEEDBACK, Critique, Override, conclude
 from critic.rubric import BRIEF, Result, Rubric
 
 OWN_SCORE = "The score is the designer's"
@@ -18,16 +18,19 @@ def with_overrides(
     if not critique.criteria or not (overrides or critique.overrides):
         return critique
     overruled = {result.id: result for result in critique.overruled}
-    own = [overruled.get(r.id) or _unchecked(r) if r.source == "designer" else r for r in critique.criteria]
+    own = [overruled.get(r.id) or (_unchecked(r) if r.source == "designer" else r) for r in critique.criteria]
     words = {r.id: word for r in own if (word := _word_on(r, own, overrides, brief))}
     notes = [note for note in critique.notes if not note.startswith(OWN_SCORE)]
     if given := next((override for override in overrides if override.score), None):
         notes.append(f"{OWN_SCORE}{f': {given.note}' if given.note else '.'}")
     score = given.score if given else None
     results = [_overridden(result, words[result.id]) if result.id in words else result for result in own]
-    return conclude(critique.image, results, rubric, pass_mark, notes=notes, score=score).replace(
+    concluded = conclude(critique.image, results, rubric, pass_mark, notes=notes, score=score)
+    reworded = next((override for override in overrides if override.criterion == FEEDBACK), None)
+    return concluded.replace(
+        feedback=reworded.note if reworded else concluded.feedback,
         variant=critique.variant,
-        overrides=tuple(override for override in overrides if override.score or override in words.values()),
+        overrides=tuple(override for override in overrides if override in (given, reworded, *words.values())),
         overruled=tuple(result for result in own if result.id in words),
     )
 
@@ -52,6 +55,8 @@ def _renamed(id: str, results: Sequence[Result]) -> str:
 
 
 def _overridden(result: Result, override: Override) -> Result:
+    if not override.status:
+        return result.replace(evidence=f"{result.evidence} The designer's note: {override.note}", fix=override.note)
     return result.replace(
         source="designer",
         status=override.status,

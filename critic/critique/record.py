@@ -6,16 +6,18 @@ from typing import Literal, Self
 
 from pydantic import computed_field, model_validator
 
-from critic.critique.feedback import name_of, with_its_fix, write_feedback
+from critic.critique.feedback import name_of, top_fixes, with_its_fix, write_feedback
 from critic.records import Record
 from critic.rubric import BRIEF, Result, Rubric
 from critic.rubric.aggregation import reward
 from critic.rubric.model import Score
 from critic.rubric.scoring import applicable, closed_gates, five_point, weighted_mean
 
+FEEDBACK = ":feedback"  # In place of a criterion, for a note that rewords the feedback.
+
 
 class Override(Record):
-    """Either a criterion with its status, or a score."""
+    """Either a criterion with its status or a note, or a score."""
 
     criterion: str | None = None
     status: Literal["met", "unmet", "not_applicable"] | None = None
@@ -26,7 +28,8 @@ class Override(Record):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if (self.criterion is None) != (self.status is None) or (self.criterion is None) == (self.score is None):
+        on_criterion = self.criterion and (self.status or self.note) and not self.score
+        if not (on_criterion or (self.score and not self.criterion and not self.status)):
             raise ValueError("give a criterion and its status, or a score")
         return self
 
@@ -66,6 +69,11 @@ class Critique(Record):
         """What is unmet or unsure, the most pressing first."""
         failed = [result for result in self.criteria if result.status in ("unmet", "unsure")]
         return sorted(failed, key=lambda r: (not r.required, r.trait != "medium", -r.weight * (1 - (r.value or 0))))
+
+    @property
+    def fixes(self) -> list[Result]:
+        """The unmet criteria that the feedback names."""
+        return top_fixes(self.failed)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -78,6 +78,20 @@ def updated(text: str, old: str, new: str) -> str:
     return text
 
 
+def with_body(text: str, typed: str) -> str:
+    """The text with these words in place of its own. Any front matter that they come with is added to the text's."""
+    text = text.removesuffix(body_of(text)) + body_of(typed)
+    for key, value in read_fields(typed).items():
+        text = _with_field(text, key, value)
+    return text
+
+
+def without_correction(text: str, rule_id: str) -> str:
+    corrections = read_front_matter(text).corrections
+    others = {id: fix.model_dump(exclude_none=True) for id, fix in corrections.items() if id != rule_id}
+    return _with_field(text, "corrections", others)
+
+
 def body_of(text: str) -> str:
     block = find_block(text)
     return text[block.end() :] if block else text.removeprefix("\ufeff")

@@ -44,7 +44,9 @@ def compare_with(setup: Setup, ratings: Sequence[Rating]) -> Job[Agreement]:
         rated = [Rated(critique, rating, item.brief) for critique, (item, rating) in pairs if not critique.error]
         skipped = tuple(critique.error for critique in critiques if critique.error)
         try:
-            return compare(rated, setup.standard).replace(skipped=skipped)
+            return compare(rated, setup.standard).replace(
+                skipped=skipped, calibrated=setup.standard.calibration not in (None, Calibration())
+            )
         except InputError as error:
             raise InputError(" ".join([str(error), *skipped[:1]])) from error
 

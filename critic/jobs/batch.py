@@ -81,6 +81,7 @@ class Batch:
             lambda watch: self._run(rows, watch, ray, one_by_one=cost < worst),
             drawing=True,
             cost=cost,
+            least=max((runs.least_cost(row.setup, self.state(row)) for row in rows[:1] if row.setup), default=0),
             count=len(rows),
             things="briefs",
             batch_id=self.id,
@@ -146,7 +147,7 @@ class Batch:
             setup = self._setups[name]
             request = setup.request.changed(brief=row["brief"], size=row["size"] or None)
         except InputError as error:
-            fault = row.fault or f"Row {row.number} of {self.sheet.name}: {error}"
+            fault = row.fault or f"Row {row.number} of {self.sheet.name} (brief {number}): {error}"
             return Row(number, blank.replace(stopped="error", error=fault))
         guideline, key = setup.standard.identity, _key(request, blank.name, shared.seed)
         self._seen[guideline + key] += 1

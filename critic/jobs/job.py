@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from critic.background import until_stopped
-from critic.errors import CancelledError
-from critic.money import dollars
+from critic.errors import CancelledError, InputError
+from critic.money import ROUNDING, dollars
 from critic.watch import Watch
 from critic.workspace import Workspace
 from critic.workspace.ledger import Ledger
@@ -19,6 +19,7 @@ class Job(Generic[T]):
     workspace: Workspace
     work: Callable[[Watch], T]
     cost: float = 0.0  # The worst case, in US dollars.
+    least: float = 0.0  # That of its first step. A budget may have cut `cost` to less.
     count: int = 1  # Of the things that it is paid for.
     things: str = ""
     warning: str = ""  # What else needs a yes.
@@ -39,6 +40,14 @@ class Job(Generic[T]):
             watch.confirm(self.question)
         if self.cost:
             watch.report(self.question)
+
+    def require_budget(self) -> None:
+        """Refuse work that would stop before it began."""
+        if self.least > self.cost + ROUNDING:
+            left = f"${self.cost:.2f}"
+            raise InputError(
+                f"One attempt can cost up to {dollars(self.least)}, and the budget leaves {left}. Raise it."
+            )
 
     def run(self, watch: Watch) -> T:
         watch = watch.charging(ledger := Ledger(self.workspace.database, self.cost, self.batch_id))

@@ -48,9 +48,18 @@ class Queue:
         self._slots: dict[str, Task] = {}
         self._alive: list[Task] = []  # In the order in which they came.
         self._changed = threading.Condition()
+        self._turns = 0
 
     def get(self, slot: str) -> Task | None:
         return self._slots.get(slot)
+
+    @property
+    def revision(self) -> object:
+        """Different once any task has begun, moved on or ended."""
+        with self._changed:
+            return self._turns, [
+                (task.progress.message, task.progress.fraction, id(task.progress.preview)) for task in self._alive
+            ]
 
     def busy(self, lane: Lane) -> list[str]:
         with self._changed:
@@ -102,6 +111,7 @@ class Queue:
         before = self.get(task.slot)
         self.stop(task.slot)
         self._slots[task.slot] = task
+        self._turns += 1
         if job:
             task.servers, task.question = job.servers, job.question
             task.state, task.watch = "asking" if job.question else "waiting", Watch(task.hear, previews=True)
@@ -149,8 +159,9 @@ class Queue:
             self._changed.wait_for(lambda: task.watch.stop.is_set() or is_next())
             if task.watch.stop.is_set():
                 raise CancelledError
-            task.state = "running"
+            self._set(task, "running")
 
     def _set(self, task: Task, state: Any) -> None:
         task.state = state
+        self._turns += 1
         self._changed.notify_all()

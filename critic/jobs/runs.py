@@ -1,9 +1,11 @@
 """Runs: the loop draws and judges, and all that it makes is on disk before anyone is told of it."""
 
+import math
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -36,20 +38,26 @@ def start(workspace: Workspace, request: Request, *, queued: bool = False) -> Jo
     setup = prepare(workspace, request.replace(seed=seed), seed=seed)
     job = _job(setup, run := Run(brief=request.brief, guideline=setup.standard.guideline.name))
     if queued:
+        job.require_budget()
         setup.keep_identity()
         workspace.runs.begin(run, setup.stored_request(), setup.standard, listed=True)
     return job
 
 
-def resume(workspace: Workspace, id: str, **changes: Any) -> Job[Run]:
-    """Finish a run that was cut short. A finished one, or one given a `note` or a `start`, gets new attempts."""
-    run, request = workspace.runs.get(id), request_of(workspace, id)
+def resume(workspace: Workspace, id: str, *, defaults: Collection[str] = (), **changes: Any) -> Job[Run]:
+    """Finish a run that was cut short. A finished one, or one given a `note` or a `start`, gets new attempts.
+
+    What is not given stays as it was, apart from the fields that are named in `defaults`.
+    """
+    run, request = workspace.runs.get(id), request_of(workspace, id).replace(**dict.fromkeys(defaults))
     if not run.brief:
         raise InputError("This image came without a brief, so there is nothing to draw again.")
     if (start := changes.get("start")) and all(attempt.number != start for attempt in run.attempts):
         raise InputError(f"The run {id} has no attempt {start}.")
     if start or changes.get("note") or run.stopped in FINISHED:
-        request = request.replace(first=next_number(workspace, run), start=None, afresh=False, note="", mask=None)
+        request = request.replace(
+            first=next_number(workspace, run), start=None, afresh=False, focus=None, note="", mask=None
+        )
     setup = prepare_run(workspace, id, request.changed(**changes), lenient=True)
     return _job(setup.under(setup.standard.keeping(run.best.variant if run.best else None)), run)
 
@@ -66,6 +74,15 @@ def cost_of(setup: Setup, run: Run) -> float:
     earlier = [attempt for attempt in _kept(setup.workspace, run.id) if is_intact(attempt.critique.image)]
     worst = worst_cost(request, earlier, setup.standard, generator, setup.critic)
     return max(min(worst, request.run_budget - run.spent), 0.0)
+
+
+def least_cost(setup: Setup, run: Run) -> float:
+    """The worst case of the next attempt alone. It is nothing while an image that was paid for waits to be judged."""
+    if any(attempt.critique.error for attempt in run.attempts):
+        return 0.0
+    made = sum(attempt.number >= setup.request.first for attempt in run.attempts)
+    request = setup.request.replace(attempts=min(made + 1, setup.request.attempts), budget=math.inf)
+    return cost_of(replace(setup, request=request), run)
 
 
 def play_with(generator: Generator) -> Player:
@@ -130,7 +147,9 @@ def _job(setup: Setup, run: Run) -> Job[Run]:
     def stopped() -> Run:
         return end(stopped=(run.id in runs and runs.header(run.id).stopped) or "cancelled")
 
-    return setup.job(work, drawing=True, cost=cost_of(setup, run), run_id=run.id, if_stopped=stopped)
+    return setup.job(
+        work, drawing=True, cost=cost_of(setup, run), least=least_cost(setup, run), run_id=run.id, if_stopped=stopped
+    )
 
 
 def _kept(workspace: Workspace, run: str) -> list[Attempt]:

@@ -36,7 +36,7 @@ def proofread(workspace: Workspace, guideline: Guideline, backend: Backend) -> J
     judge = OpenAIJudge(backend)
     cost = proofreading.chat_about(guideline, judge).worst_cost()
     return Job(
-        workspace, lambda watch: proofreading.proofread(guideline, judge, watch), cost, servers=(backend.server,)
+        workspace, lambda watch: proofreading.proofread(guideline, judge, watch), cost=cost, servers=(backend.server,)
     )
 
 

@@ -29,6 +29,7 @@ class RunSettings(Record):
     first: int = 1  # The number of the first new attempt.
     start: int | None = None  # The attempt that it starts from, if not the best.
     afresh: bool = False  # It starts from no image at all.
+    focus: str | None = None  # The id of the one criterion that is to be repaired.
     note: str = Field(default="", max_length=1000)
     mask: Path | None = None  # An image that is white where the change goes.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from critic.critique import Standard
 from critic.critique.checks import Check
+from critic.critique.feedback import name_of
 from critic.critique.record import conclude
 from critic.generators.protocol import Abilities
 from critic.guideline.measures import Absence, ClosedPalette, ColorCount, Dimensions
@@ -33,7 +34,11 @@ def choose(settings: RunSettings, history: Sequence[Attempt], standard: Standard
     best = best_of(own) or start or best_of(history)
     if best is None:
         return Repair("generate", "A first try at the brief.")
-    if not own and not (settings.note or settings.mask) and (settings.afresh or best.critique.image_pass):
+    if (
+        not own
+        and not (settings.note or settings.mask or settings.focus)
+        and (settings.afresh or best.critique.image_pass)
+    ):
         return Repair("restart", "The designer asked for another image.")
     checks = {check.id: check for check in standard.checks(settings.brief)}
     failed = tuple(result for result in best.critique.failed if result.id in checks)
@@ -41,6 +46,8 @@ def choose(settings: RunSettings, history: Sequence[Attempt], standard: Standard
     names = ["the subject" if fix.id == BRIEF else fix.description for fix in fixes[:3]]
     faults = f"Attempt {best.number} fell short on: {'; '.join(names) or 'the score'}."
 
+    if not own and (fault := next((result for result in failed if result.id == settings.focus), None)):
+        return _of_one(fault, checks[fault.id], best, abilities)
     if not own and (settings.note or settings.mask):
         reason = f"The designer's note on attempt {best.number}: {settings.note or 'redraw the painted area'}"
         return Repair("edit", reason, best) if abilities.edit else Repair("reprompt", reason, None, fixes)
@@ -62,6 +69,16 @@ def choose(settings: RunSettings, history: Sequence[Attempt], standard: Standard
             return Repair("edit", reason, best, tuple(checks[fault.id] for fault in local), local, regions)
         return Repair("edit", f"{faults} Its subject is right, so it is kept.", best, fixes, failed)
     return Repair("reprompt", f"{faults} The prompt now stresses this.", None, fixes, failed)
+
+
+def _of_one(fault: Result, fix: Check, base: Attempt, abilities: Abilities) -> Repair:
+    """The repair of the one fault that the designer picked."""
+    reason = f"The designer asked to repair this in attempt {base.number}: {name_of(fault)}."
+    if _is_palette(fix):
+        return Repair("regrade", reason, base, (fix,))
+    if abilities.edit and fault.id != BRIEF and not _is_size(fix):
+        return Repair("edit", reason, base, (fix,), (fault,), fault.regions if _local([fault]) else ())
+    return Repair("reprompt", reason, None, (fix,), (fault,))
 
 
 def _local(failed: Sequence[Result]) -> tuple[Result, ...]:

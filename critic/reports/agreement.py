@@ -17,14 +17,12 @@ def in_sentences(agreement: Agreement) -> list[str]:
     lines.append(f"False fails: {agreement.false_fails} of the {liked} that you rated higher.")
     if not (fit := agreement.fit):
         lines.append("There are too few ratings to fit thresholds.")
+    elif fit.wins:
+        fate = "are now applied" if agreement.applied else "can be applied"
+        errors = f"from {fit.error_before:.2f} to {fit.error_after:.2f} points"
+        lines.append(f"Fitted thresholds {fate}. On ratings that they had not seen, they cut the mean error {errors}.")
     else:
-        fate = (
-            "are now applied"
-            if agreement.applied
-            else "can be applied"
-            if fit.wins
-            else "do not clearly win, so they are not applied"
-        )
-        errors = f"{fit.error_after:.2f} against {fit.error_before:.2f}"
-        lines.append(f"Fitted thresholds {fate}: the cross-validated error is {errors}.")
+        lines.append("On ratings that they had not seen, fitted thresholds do no clearly better than the defaults.")
+    if agreement.calibrated and not agreement.applied:
+        lines.append("An earlier calibration stays in force, and these figures are with it.")
     return lines + [f"Left out: {reason}" for reason in agreement.skipped]

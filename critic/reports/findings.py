@@ -55,19 +55,18 @@ def by_rule(critiques: Sequence[Critique]) -> list[tuple[str, list[Finding]]]:
     return sorted(rules.items(), key=lambda pair: -len(pair[1]))
 
 
+def passing(critiques: Sequence[Critique]) -> list[tuple[str, Critique]]:
+    """Each with its image's name."""
+    return [(name, critique) for name, critique in _named(critiques) if critique.image_pass]
+
+
 def report(critiques: Sequence[Critique], suffix: str, about: str = "", copies: Mapping[str, str] = {}) -> bytes:
     """A page says what it is `about`, and shows the workspace's `copies` of any originals that may have gone."""
     if suffix.lower() == ".csv":
         return write_sheet([Finding._fields[:-1], *(f[:-1] for _, findings in by_rule(critiques) for f in findings)])
     if suffix.lower() in (".html", ".htm"):
-        return render(
-            "audit",
-            summary=summary(critiques),
-            by_rule=by_rule(critiques),
-            pictured=PICTURED,
-            about=about,
-            copies=copies,
-        )
+        found = {"summary": summary(critiques), "by_rule": by_rule(critiques), "passing": passing(critiques)}
+        return render("audit", **found, pictured=PICTURED, about=about, copies=copies)
     raise InputError("A report's name must end in .csv or .html.")
 
 

@@ -1,31 +1,70 @@
 """The Gradio app: the bar on top, a tab for each page, and the status line."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
+from weakref import WeakValueDictionary
 
 import gradio as gr
 from fastapi import FastAPI, Response
 
 from critic.guards import MOST_UPLOAD_MB, is_loopback
+from critic.records import fingerprint
 from critic.studio.links import ROUTE, Links
 from critic.studio.pages import audits, batches, guideline, library, make, rate
 from critic.studio.rendering import render
 from critic.studio.session import Session
-from critic.studio.settings import Role
+from critic.studio.settings import Role, Settings
 from critic.studio.shell import STATIC, Shell
 from critic.studio.state import StudioState
 from critic.studio.theme import theme
 
+CHANGES = "/changes/{token}"
+
 
 def mount(app: FastAPI, state: StudioState, scratch: Path, *, local: bool) -> FastAPI:
     """`local` says that whoever visits sits at this computer, and so may name its folders."""
-    links = Links()
+    links, sessions = Links(), WeakValueDictionary[str, Session]()
+
+    def arrive(window: str) -> Session:
+        session = Session(state, links, scratch, window)
+        return sessions.setdefault(session.token, session)
+
+    def changes(token: str) -> Response:
+        session = sessions.get(token)
+        return Response(
+            fingerprint(session and (state.revision(), session.live_notice)), headers={"Cache-Control": "no-store"}
+        )
+
     app.get(ROUTE)(links.answer)
+    app.get(CHANGES)(changes)
     for route in ("file", "proxy"):  # Gradio's own ways to a file or another site, of which the page needs neither.
         app.api_route(f"/gradio_api/{route}{{rest:path}}", methods=["GET", "HEAD"])(lambda: Response(status_code=403))
+    return gr.mount_gradio_app(
+        app,
+        lay_out(arrive, local=local)[0],
+        "/",
+        theme=theme(),
+        head=render(
+            "head",
+            css=_static("studio.css"),
+            script=_static("page.js"),
+            idiomorph=_static("idiomorph/idiomorph.min.js"),
+        ),
+        favicon_path=str(STATIC / "icon.svg"),
+        pwa=True,
+        max_file_size=f"{MOST_UPLOAD_MB}mb",
+        footer_links=[],
+        run_history=False,
+        enable_monitoring=False,
+        show_error=False,
+        ssr_mode=False,
+        mcp_server=False,
+    )
+
+
+def lay_out(arrive: Callable[[str], Session], *, local: bool) -> tuple[gr.Blocks, Shell]:
     pages: dict[str, Callable[[Shell], None]] = {
         "make": make.build,
         "guideline": guideline.build,
@@ -46,26 +85,11 @@ def mount(app: FastAPI, state: StudioState, scratch: Path, *, local: bool) -> Fa
                     build(shell)
                 shell.on([tab.select], partial(_turn_to, page=shell.page), looking=True)
         shell.page = ""
-        shell.follow(Session.catch_up)
+        shell.follow(_keep_up)
         shell.view("status", _status)
-        shell.actions(agree, stop, dismiss)
-        shell.finish(blocks, lambda: Session(state, links, scratch))
-    return gr.mount_gradio_app(
-        app,
-        blocks,
-        "/",
-        theme=theme(),
-        head=render("head", css=_static("studio.css"), script=_static("page.js")),
-        favicon_path=str(STATIC / "icon.svg"),
-        pwa=True,
-        max_file_size=f"{MOST_UPLOAD_MB}mb",
-        footer_links=[],
-        run_history=False,
-        enable_monitoring=False,
-        show_error=False,
-        ssr_mode=False,
-        mcp_server=False,
-    )
+        shell.actions(agree, stop, dismiss, show_more)
+        shell.finish(blocks, arrive)
+    return blocks, shell
 
 
 def agree(session: Session, slot: str, question: str) -> None:
@@ -78,6 +102,17 @@ def stop(session: Session, slot: str) -> None:
 
 def dismiss(session: Session) -> None:
     session.notice = None
+
+
+def show_more(session: Session, of: str, shown: int) -> None:
+    session.lengths[of] = 4 * shown
+
+
+def _keep_up(session: Session) -> None:
+    if (name := session.settings.guideline) not in session.workspace.catalog.files("guideline"):
+        session.set(guideline=Settings().guideline)
+        session.say(f"The guideline {name} has been renamed or deleted.", fault=True)
+    session.catch_up()
 
 
 def _static(name: str) -> str:
@@ -97,12 +132,13 @@ def _choose(session: Session, name: str) -> None:
 
 
 def _status(session: Session) -> dict[str, Any]:
-    notice, download = session.notice, session.tasks.get("download")
+    download = session.tasks.get("download")
     servers = {role: session.settings.backend(role).server for role in get_args(Role)}
     return {
         "servers": servers,
         "outside": list(dict.fromkeys(host for host in servers.values() if host and not is_loopback(host))),
-        "notice": notice if notice and time.monotonic() < notice.until else None,
+        "notice": session.live_notice,
+        "changes": CHANGES.format(token=session.token),
         "download": download if download and download.busy else None,
         "queued": len(session.queue.busy("making")),
     }

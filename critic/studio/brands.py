@@ -1,7 +1,6 @@
 """Setting up a brand: its guideline, colours, pictures and rubric, all as plain files in the workspace."""
 
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,16 @@ from typing import Any
 from slugify import slugify
 
 from critic.color import Swatch
-from critic.color.notation import parse_color
 from critic.color.palette_files import read_palette
 from critic.errors import InputError
 from critic.files import write_whole
 from critic.guideline import Guideline, editing
+from critic.guideline.colors.swatches import unique
 from critic.guideline.editing import Side
 from critic.guideline.front_matter import read_front_matter
+from critic.guideline.limits import check_colors
 from critic.images import Picture
-from critic.jobs.brands import origins, pictures
+from critic.jobs.brands import colors, origins, pictures
 from critic.judges.references import MOST_REFERENCES
 from critic.records import fingerprint
 from critic.rubric import Rubric
@@ -34,40 +34,48 @@ def create(workspace: Workspace, title: str) -> str:
     return name
 
 
-def set_palette(editor: Editor, source: Path | str) -> None:
-    if not (swatches := read_palette(source)):
+def rename(workspace: Workspace, name: str, title: str) -> str:
+    """Gives the new name."""
+    catalog = workspace.catalog
+    if not (new := slugify(title, max_length=60)):
+        raise InputError("Give the guideline a name.")
+    if new != name:
+        if new != catalog.free_name("guideline", new):
+            raise InputError(f"There is a guideline named {new} already.")
+        workspace.move_guideline(catalog.own("guideline", name), catalog.own("guideline", new))
+        origins.record(catalog, new, origins.origin_of(catalog, name) or origins.Origin())
+    return new
+
+
+def set_palette(editor: Editor, source: Path | str) -> list[Swatch]:
+    """Gives any other colours that stay in the palette, since a rule names them."""
+    if not (swatches := unique(read_palette(source))):
         raise InputError(f"{Path(source).name} holds no colours.")
-    editor.change(lambda text: editing.with_palette(text, swatches), "Palette loaded")
+    check_colors(swatches, "The palette")
+    editor.change(lambda text: colors.with_listed_palette(text, swatches), "Palette loaded")
+    return [each for each in Guideline.parse(editor.stored()).palette if each.hex not in {s.hex for s in swatches}]
 
 
 def recolor(editor: Editor, old: str, new: str) -> None:
-    """Change a colour, given by its hex value or, where the text gives it none, by its name."""
-    if not (value := parse_color(new)):
-        raise InputError(f"{new!r} is not a colour. Give a hex value, such as #1F6F6B.")
-
-    def edit(text: str) -> str:
-        if not old.startswith("#"):
-            return editing.with_color(text, old, value)
-        changed, count = re.subn(rf"{re.escape(old)}\b", value, text, flags=re.IGNORECASE)
-        if count:
-            return changed
-        palette = Guideline.parse(text).palette  # The text gives it in another notation.
-        return editing.with_palette(text, (Swatch(hex=value, name=s.name) if s.hex == old else s for s in palette))
-
-    editor.change(edit, f"Colour {old} changed to {value}")
+    editor.change(lambda text: colors.recolored(text, old, new), f"Colour {old} changed to {new.upper()}")
 
 
 def add_pictures(editor: Editor, side: Side, paths: Sequence[Path]) -> None:
-    """Copy pictures into the guidelines' folder, and name them in the front matter."""
-    names = []
+    """Copy pictures into the guidelines' folder. Any that cannot be read are named once the others are in."""
+    names, faults = [], []
     before = read_front_matter(editor.stored())
     if len(before.references) + len(before.rejected) + len(paths) > MOST_REFERENCES:
         raise InputError(f"A guideline takes up to {MOST_REFERENCES} pictures.")
-    for path in paths:
-        picture = Picture(path)
-        picture.size  # noqa: B018 - a file that is no image is refused by name.
-        names.append(pictures.keep(editor.workspace.catalog, picture))
-    editor.change(lambda text: editing.with_pictures(text, names, side), "Pictures added")
+    for picture in map(Picture, paths):
+        try:
+            picture.size  # noqa: B018 - a file that is no image is refused by name.
+            names.append(pictures.keep(editor.workspace.catalog, picture))
+        except InputError as error:
+            faults.append(str(error))
+    if names:
+        editor.change(lambda text: editing.with_pictures(text, names, side), "Pictures added")
+    if faults:
+        raise InputError(" ".join([*faults, *["The other pictures were added."] * bool(names)]))
 
 
 def move_picture(editor: Editor, name: str, side: Side) -> None:

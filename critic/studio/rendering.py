@@ -14,6 +14,7 @@ from critic.images import data_url
 from critic.money import dollars
 from critic.refine.records import FINISHED
 from critic.rubric import LABELS
+from critic.studio.wording import in_screen_words
 
 
 def render(template: str, **values: Any) -> str:
@@ -60,5 +61,5 @@ def _environment() -> Environment:
     environment.globals.update(
         icon=_icon, inline=_inline, advice=_advice, wording=wording, dollars=dollars, LABELS=LABELS, FINISHED=FINISHED
     )
-    environment.filters["swatched"] = _swatched
+    environment.filters.update(swatched=_swatched, plain=in_screen_words)
     return environment

@@ -2,15 +2,17 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from critic.errors import InputError
 from critic.files import write_whole
 from critic.jobs import Job, Request, Setup, exporting
+from critic.jobs.audit import Item
 from critic.jobs.queue import Lane, Task
 from critic.reports.export import Contents
 from critic.studio.editor import Editor
@@ -20,6 +22,7 @@ from critic.studio.state import StudioState
 from critic.watch import Watch
 from critic.workspace.library import Search
 
+T = TypeVar("T")
 NOTICE_SECONDS = 5
 
 
@@ -27,20 +30,25 @@ class Notice(NamedTuple):
     text: str
     until: float = float("inf")
     fault: bool = False
-    undo: tuple[int, ...] = ()  # The images that it brings back.
+    undo: Mapping[str, str] | None = None  # The action that takes it back, as its `act` and its arguments.
     link: str | None = None  # The file that the browser is to save.
     details: Sequence[object] = ()
 
 
 class Session:
-    def __init__(self, state: StudioState, links: Links, scratch: Path) -> None:
+    def __init__(self, state: StudioState, links: Links, scratch: Path, window: str = "") -> None:
+        """`window` is the browser tab's own name, which outlasts a reload."""
         self.state, self.links, self._scratch = state, links, scratch
         self.workspace, self.library, self.queue = state.workspace, state.workspace.library, state.queue
-        self.settings = self.opened_with = Settings.load(self.workspace)
+        self.settings = self.opened_with = state.windows.get(window) or Settings.load(self.workspace)
+        self.token, self._window = uuid4().hex, window
         state.warm_up(self.settings.backend("judge"))
         self.turn = threading.Lock()  # An action and a redrawing never overlap.
         self.page = "make"
         self.acted = False  # Until the designer does more than look, no model starts unasked.
+        self.last_action: tuple[object, float] = None, 0  # With the time at which it ended.
+        self.refusals = 0  # After one, a form is drawn anew with the values that are in force.
+        self.lengths: dict[str, int] = {}  # How much is shown of each list that has been opened further.
         self.shown: dict[int, object] = {}  # What each display was last sent.
         self.notice: Notice | None = None
         self.tasks: dict[str, Task] = {}  # This window's own, by what they are for.
@@ -50,6 +58,8 @@ class Session:
         self.run = next(iter(self.workspace.runs.recent(1)), "")
         self.attempt = 0  # 0 follows the run: its newest attempt while it goes on, and then its best.
         self.versus = 0
+        self.awaited = 0  # The number of an attempt that was asked for. Once it is there, the page follows the run.
+        self.unjudged: list[Item] = []  # Uploads that the judge failed on.
         self.search = Search()
         self.picked: set[int] = set()
         self.skipped = {"library": 0, "batch": 0}  # How many come before the page that is open.
@@ -77,11 +87,20 @@ class Session:
 
     def set(self, **changes: Any) -> None:
         self.settings = self.settings.changed(self.workspace, **changes)
+        self.state.windows[self._window] = self.settings
 
     def open(self, run: str, attempt: int = 0) -> None:
-        self.run, self.attempt, self.versus = run, attempt, 0
+        self.run, self.attempt, self.versus, self.awaited = run, attempt, 0, 0
 
-    def say(self, text: str, *, fault: bool = False, undo: tuple[int, ...] = ()) -> None:
+    def first(self, name: str, items: Iterable[T], count: int) -> list[T]:
+        """As much of a list as is shown, which is `count` items until the designer asks for more."""
+        return list(islice(items, self.lengths.get(name, count)))
+
+    @property
+    def live_notice(self) -> Notice | None:
+        return self.notice if self.notice and time.monotonic() < self.notice.until else None
+
+    def say(self, text: str, *, fault: bool = False, undo: Mapping[str, str] | None = None) -> None:
         """A fault, or a notice with a way back, stays until the next action."""
         self.notice = Notice(text, float("inf") if fault or undo else time.monotonic() + NOTICE_SECONDS, fault, undo)
 

@@ -1,33 +1,15 @@
-"""The studio's controls, which are stored, and the keys typed into it, which are not."""
+"""The studio's controls."""
 
-from dataclasses import dataclass, field
+import re
 from typing import Any, Literal, Self, get_args
-
-from pydantic import SecretStr
 
 from critic.backend import Backend
 from critic.jobs import Request
 from critic.records import Record, valid
+from critic.studio.keys import Keys
 from critic.workspace import Workspace
 
 Role = Literal["generator", "judge"]
-
-
-@dataclass(frozen=True)
-class Keys:
-    """In memory only. A key goes to the one server that it was entered for."""
-
-    _by_server: dict[str | None, SecretStr] = field(default_factory=dict, repr=False)
-
-    def __contains__(self, backend: Backend) -> bool:
-        return backend.name == "openai" and backend.base_url in self._by_server
-
-    def enter(self, backend: Backend, key: str) -> None:
-        if backend.name == "openai" and key.strip():
-            self._by_server[backend.base_url] = SecretStr(key)
-
-    def unlock(self, backend: Backend) -> Backend:
-        return backend.model_copy(update={"api_key": self._by_server[backend.base_url]}) if backend in self else backend
 
 
 class Settings(Record):
@@ -81,7 +63,7 @@ class Settings(Record):
 
     def drawing(self, keys: Keys) -> dict[str, Any]:
         """The fields of a request that also hold for a run that is continued."""
-        budget = self.budget.replace("$", "").replace(",", ".").strip()
+        budget = re.sub(r",(?=\d{1,2}$)", ".", self.budget.replace("$", "").strip())
         limits = {"attempts": self.attempts, "candidates": self.candidates.strip() or None, "budget": budget or None}
         backends = {role: keys.unlock(self.backend(role)) for role in get_args(Role)}
         return limits | backends | {"pass_mark": self.pass_mark or None}

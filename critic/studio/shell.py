@@ -1,9 +1,10 @@
 """How the pages are wired. An action changes the session, and one function then redraws whatever has changed.
 
-That function also runs on a timer. It sends nothing to a display that is up to date, so polling disturbs no control.
+It also runs when the window's poll finds a change, and sends nothing to a display that is up to date.
 Drawing only reads. What must happen after a change, such as scoring again, is done by the followers before it.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -23,7 +24,8 @@ from critic.studio.session import Session
 
 STATIC = Path(__file__).with_name("static")
 FRAME = '<div class="view"></div>'
-POLL_SECONDS = 0.5
+WINDOW = "() => (sessionStorage.window ??= String(Math.random()))"
+TWICE = 1.0  # Seconds within which the same action again is taken for a double click.
 # Plain requests. Gradio's queue can close its stream just as an event joins, and that event then never ends.
 QUIETLY: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "queue": False}
 Handler = Callable[..., Any]
@@ -88,26 +90,30 @@ class Shell:
         """
 
         def act(session: Session | None, *values: Any) -> Any:
-            _perform(session, lambda session: handler(session, *values), keep_notice=typing, looking=looking or typing)
+            name = None if typing or looking else (handler, values)
+            _perform(session, lambda session: handler(session, *values), name, keep_notice=typing)
             return None if typing else dict.fromkeys(clears, "") | {self._nudge: uuid4().hex}
 
         mode, outputs = ("always_last", []) if typing else ("multiple", [self._nudge, *clears])
         gr.on(triggers, act, [self.session, *inputs], outputs, trigger_mode=mode, **QUIETLY)
 
-    def finish(self, app: gr.Blocks, arrive: Callable[[], Session]) -> None:
+    def act(self, session: Session | None, name: str, fields: dict[str, Any]) -> None:
+        _perform(session, partial(self._actions[name], **fields), (name, fields))
+
+    def finish(self, app: gr.Blocks, arrive: Callable[[str], Session]) -> None:
         def act(session: Session | None, event: gr.EventData) -> str:
-            _perform(session, partial(self._actions[event.act], **event.fields))
+            self.act(session, event.act, event.fields)
             return uuid4().hex
 
         submits, outputs = [view.submit for view in self._views], [self.session, self._nudge]
         gr.on(submits, act, self.session, self._nudge, trigger_mode="multiple", **QUIETLY)
-        app.load(lambda: (arrive(), uuid4().hex), None, outputs, **QUIETLY)
+        app.load(lambda window: (arrive(window), uuid4().hex), self._nudge, outputs, js=WINDOW, **QUIETLY)
         # One listener for both, so that a page has one drawing under way at most. Two could arrive in either order.
-        triggers = [gr.Timer(POLL_SECONDS).tick, self._nudge.change]
+        triggers = [self._views[-1].input, self._nudge.change]
         parts = [component for display in self._displays for component in display.components]
-        gr.on(triggers, self._redraw, self.session, parts, trigger_mode="always_last", **QUIETLY)
+        gr.on(triggers, self.redraw, self.session, parts, trigger_mode="always_last", **QUIETLY)
 
-    def _redraw(self, session: Session | None) -> Any:
+    def redraw(self, session: Session | None) -> Any:
         if session is None:  # The page is from before a restart, or has not finished loading.
             return {self._views[-1]: render("stale")}
         updates: dict[Block, Any] = {}
@@ -137,16 +143,22 @@ def _safely(part: Callable[[Session], Any], session: Session) -> Any:
 
 
 def _perform(
-    session: Session | None, action: Callable[[Session], object], *, keep_notice: bool = False, looking: bool = False
+    session: Session | None, action: Callable[[Session], object], name: object, *, keep_notice: bool = False
 ) -> None:
+    """`name` tells one action from another. Typing and turning the pages have none, and count as no action."""
     if session is None:
         return
     with session.turn:
-        session.acted |= not looking
+        if name and name == session.last_action[0] and time.monotonic() - session.last_action[1] < TWICE:
+            return
+        session.acted |= bool(name)
+        session.last_action = None, 0
         if not keep_notice:
             session.notice = None
         try:
             action(session)
+            session.last_action = name, time.monotonic()
+            return
         except ValidationError as error:
             session.say(f"Bad value for {first_fault(error)}.", fault=True)
         except CriticError as error:
@@ -154,3 +166,4 @@ def _perform(
         except Exception:
             log.exception("An action failed")
             session.say(UNEXPECTED, fault=True)
+        session.refusals += 1

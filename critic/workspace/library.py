@@ -103,9 +103,7 @@ class Library:
     def outdated(self) -> list[tuple[str, str]]:
         """Each standard whose references have changed since it judged an image, with its guideline."""
         rows = self.runs.database.query("SELECT DISTINCT standard, guideline FROM library WHERE NOT deleted")
-        return [
-            (standard, guideline) for standard, guideline in rows if self.runs.standards.outdated(standard, guideline)
-        ]
+        return sorted(self.runs.standards.outdated(list(map(tuple, rows))))
 
     def take_changes(self, guideline: str) -> list[Card]:
         """The images that newly pass or newly fail, since they were made or since this was last asked."""

@@ -189,7 +189,7 @@ class Runs:
 
     def current(self, rows: list[Row]) -> list[Attempt]:
         """Stored attempts as they stand now. One whose references have changed since does not pass."""
-        outdated = {key for key in {(r["standard"], r["guideline"]) for r in rows} if self.standards.outdated(*key)}
+        outdated = self.standards.outdated({(row["standard"], row["guideline"]) for row in rows})
 
         def now(row: Row) -> Attempt:
             attempt = Attempt.model_validate_json(row["record"])

@@ -1,5 +1,6 @@
 """What images were judged by, as stored, and whether its reference pictures are still the brand's."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from critic.critique.calibration import Calibration
 from critic.errors import InputError
 from critic.files import read_text, state_of
 from critic.guideline import Guideline
-from critic.guideline.front_matter import FrontMatter, read_front_matter
+from critic.guideline.front_matter import read_front_matter
 from critic.images import Picture
 from critic.judges.references import References
 from critic.records import Record, fingerprint
@@ -87,32 +88,39 @@ class Standards:
             sources=tuple(Path(absolute(source)) for source in stored.sources),
         ).keeping(stored.variant)
 
-    def outdated(self, id: str, identity: str) -> bool:
-        """Whether a reference has been replaced, added or removed since. One that cannot be found has not."""
-        stored = self.stored(id)
-        if any(digest_now(self._images.workspace / file) not in (None, Path(copy).stem) for file, copy in stored.given):
-            return True
-        path = self._identities.path(identity)
-        if not path or (named := named_pictures(path)) is None:
-            return False
-        sides = stored.approved[len(stored.sources) :], stored.rejected
-        return named != [sorted(Path(copy).stem for copy in side) for side in sides]
+    def outdated(self, pairs: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Those of these standards, each with its guideline, of which a reference has been replaced, added or removed.
+
+        One that cannot be found has not.
+        """
+        paths = {identity: self._identities.path(identity) for identity in {identity for _, identity in pairs}}
+        named = {identity: named_pictures(path) if path else None for identity, path in paths.items()}
+
+        def changed(stored: StoredStandard, now: list[list[str]] | None) -> bool:
+            given = ((digest_now(self._images.workspace / file), Path(copy).stem) for file, copy in stored.given)
+            sides = stored.approved[len(stored.sources) :], stored.rejected
+            then = [sorted(Path(copy).stem for copy in side) for side in sides]
+            return now not in (None, then) or any(digest not in (None, before) for digest, before in given)
+
+        return {(id, identity) for id, identity in pairs if changed(self.stored(id), named[identity])}
+
+    def sources(self) -> list[Path]:
+        """Every file that was given as a reference with a request."""
+        sql = "SELECT DISTINCT value FROM standards, json_each(record, '$.sources')"
+        return [self._images.workspace / file for file in self._database.column(sql)]
 
 
 def named_pictures(guideline: Path) -> list[list[str]] | None:
     """The hashes of the approved and the rejected pictures that a guideline names, or None if one cannot be read."""
-    if not (front := _front_matter(guideline, state_of(guideline))):
-        return None
-    try:
-        sides = [[digest_now(inside(guideline.parent, n)) or "" for n in s] for s in (front.references, front.rejected)]
-    except InputError:
-        return None
-    return list(map(sorted, sides)) if all(map(all, sides)) else None
+    sides = [[digest_now(path) or "" for path in side] for side in picture_paths(guideline, state_of(guideline))]
+    return list(map(sorted, sides)) if sides and all(map(all, sides)) else None
 
 
 @lru_cache(maxsize=256)
-def _front_matter(path: Path, state: object) -> FrontMatter | None:
+def picture_paths(guideline: Path, state: object) -> list[list[Path]]:
+    """The approved and the rejected. There are no lists for a guideline that cannot be read."""
     try:
-        return read_front_matter(read_text(path))
+        front = read_front_matter(read_text(guideline))
+        return [[inside(guideline.parent, name) for name in side] for side in (front.references, front.rejected)]
     except InputError:
-        return None
+        return []

@@ -6,7 +6,7 @@ from slugify import slugify
 
 from critic.critique import Override, Standard
 from critic.critique.calibration import Calibration
-from critic.errors import CriticError
+from critic.errors import CriticError, InputError
 from critic.files import read_text, write_whole
 from critic.guideline import Guideline
 from critic.guideline.limits import check_length
@@ -86,6 +86,16 @@ class Workspace:
         self.identities.keep_as_new(path, self.guideline_text(name))
         self.keep_version(name, self.guideline_text(name), "Created")
         return name
+
+    def move_guideline(self, old: Path, new: Path) -> None:
+        """Rename one of the workspace's own, put it in the bin, or take it out again. It keeps its identity."""
+        if new.exists():
+            raise InputError(f"There is a guideline named {new.stem} already.")
+        identity = self.identities.of_file("guideline", old, text := read_text(old))
+        self.identities.keep(identity)
+        new.parent.mkdir(exist_ok=True)
+        old.rename(new)
+        self.identities.keep(self.identities.of_file("guideline", new, text).replace(id=identity.id))
 
     def save_guideline(self, name: str, text: str, cause: str) -> None:
         """Replace a guideline's text. Both the old text and the new are kept as versions."""

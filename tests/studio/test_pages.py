@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 import critic
 from critic.jobs import Request, prepare
 from critic.jobs.audit import Checker, Item
-from critic.studio.settings import Keys, Settings
+from critic.studio.keys import Keys
+from critic.studio.settings import Settings
 from critic.watch import Watch
 from critic.workspace.library import Search
 from tests.loopback import Loopback
@@ -26,7 +27,7 @@ def disc(path, color="#1F6F6B", radius=60):
 
 
 def bring(workspace, settings, paths, brief=""):
-    setup = prepare(workspace, settings.judging(Keys()))
+    setup = prepare(workspace, settings.judging(Keys(workspace.folder)))
     Checker(setup, [Item(path, brief) for path in paths]).check(listed=True).run(Watch())
 
 

@@ -10,8 +10,9 @@ from critic.jobs import Job, runs
 from critic.jobs.queue import UNEXPECTED, Queue
 from critic.studio import brands, following
 from critic.studio.editor import Editor
+from critic.studio.keys import Keys
 from critic.studio.pages import make
-from critic.studio.settings import Keys, Settings
+from critic.studio.settings import Settings
 from critic.workspace import Workspace
 from tests.browsing import session_on
 from tests.loopback import KEY, Loopback
@@ -145,7 +146,7 @@ def test_a_question_in_the_midst_of_work_holds_up_no_other(queue, workspace):
 
 def test_a_queued_run_and_the_settings_come_back_after_a_restart(workspace):
     session = session_on(workspace, brief="a kite", size="128x128", attempts=1)
-    id = runs.start(workspace, session.settings.request(Keys(), "a kite"), queued=True).run_id
+    id = runs.start(workspace, session.settings.request(Keys(workspace.folder), "a kite"), queued=True).run_id
 
     reopened = Workspace(workspace.folder)
     assert Settings.load(reopened) == session.settings
@@ -156,8 +157,8 @@ def test_a_queued_run_and_the_settings_come_back_after_a_restart(workspace):
     assert reopened.runs.get(id).passed
 
 
-def test_a_key_goes_only_to_the_server_that_it_was_entered_for():
-    chosen, keys = Settings(judge="openai", judge_url="http://127.0.0.1:1/v1"), Keys()
+def test_a_key_goes_only_to_the_server_that_it_was_entered_for(workspace):
+    chosen, keys = Settings(judge="openai", judge_url="http://127.0.0.1:1/v1"), Keys(workspace.folder)
     keys.enter(chosen.backend("judge"), KEY)
     assert chosen.judging(keys).judge.api_key.get_secret_value() == KEY
     for change in ({"judge_url": "http://127.0.0.1:2/v1"}, {"judge_url": ""}, {"judge": "local"}):

@@ -176,6 +176,7 @@ class Importer:
                 file = kept[picture.digest][0] if picture.digest in kept else pictures.keep(catalog, picture)
                 kept[picture.digest] = file, offer.side
                 changes[offer.side].append(file)
+                origin = origin.replace(unconfirmed=origin.unconfirmed or offer.proposed)
                 offered.append((picture.digest, offer.side))
             file, side = kept[picture.digest]
             told.append(offer.model_copy(update={"path": catalog.folder / "guidelines" / file, "side": side}))

@@ -16,6 +16,7 @@ LIMIT_MB = 20
 
 
 class Origin(Record):
+    unconfirmed: bool = False  # Examples were taken from the guide, and the designer has not looked them over.
     title: str = ""  # As a slug. The guideline's name differs if that one was taken.
     source: str = ""  # The guide's full path. Empty for pictures alone.
     text: str = ""  # As it was imported.
@@ -27,13 +28,18 @@ class Origin(Record):
 def origins(catalog: Catalog) -> Iterator[tuple[str, Origin]]:
     """By the guideline's name, for those that are still there."""
     for name in catalog.files("guideline"):
-        if catalog.own("guideline", name).is_file():
-            with suppress(InputError, ValidationError):
-                yield name, Origin.model_validate_json(read_bytes(_path(catalog, name), LIMIT_MB))
+        if catalog.own("guideline", name).is_file() and (origin := origin_of(catalog, name)):
+            yield name, origin
 
 
 def record(catalog: Catalog, name: str, origin: Origin) -> None:
     write_whole(_path(catalog, name), origin.model_dump_json().encode())
+
+
+def origin_of(catalog: Catalog, name: str) -> Origin | None:
+    with suppress(InputError, ValidationError):
+        return Origin.model_validate_json(read_bytes(_path(catalog, name), LIMIT_MB))
+    return None
 
 
 def forget(catalog: Catalog, name: str) -> None:

@@ -72,6 +72,7 @@ def _findings(session: Session) -> dict[str, Any]:
         return {
             "audit": audit,
             "copies": copies,
+            "passing": findings.passing(critiques),
             "summary": findings.summary(critiques),
             "by_rule": findings.by_rule(critiques),
         }

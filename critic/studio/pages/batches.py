@@ -1,5 +1,6 @@
 """A sheet of briefs: a trial, the whole batch, its contact sheet, and redoing a row."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +8,27 @@ import gradio as gr
 
 from critic import sheets
 from critic.errors import InputError
-from critic.files import read_bytes, state_of, write_whole
-from critic.images import digest_of
+from critic.files import read_bytes, read_text, state_of, write_whole
 from critic.jobs.batch import UPLOADS, Batch
+from critic.records import fingerprint
 from critic.reports.export import Contents, slug
 from critic.reports.pages import render
 from critic.studio import following
 from critic.studio.session import Session
+from critic.studio.settings import Settings
 from critic.studio.shell import Shell
 from critic.workspace import Run
 from critic.workspace.catalog import inside
 from critic.workspace.library import Search
 
 PAGE = 24
+# The settings that tell one batch from another, by their labels.
+PINNED = {
+    "guideline": "guideline",
+    "size": "size",
+    "seed": "seed",
+    "candidates": "drafts per attempt",
+} | dict.fromkeys(("generator", "local_model", "lora", "generator_url", "generator_model"), "generator")
 
 
 def build(shell: Shell) -> None:
@@ -28,14 +37,23 @@ def build(shell: Shell) -> None:
     shell.view("batch", _batch)
     shell.on([sheet.upload], _open, sheet)
     shell.follow(following.references)
-    shell.actions(run_batch, set_reference, export_batch, contact_sheet)
+    shell.actions(run_batch, start_anew, set_reference, export_batch, contact_sheet)
 
 
 def run_batch(session: Session, trial: bool = False, redo: int | None = None) -> None:
+    if not _begun(session, _plan(session)):
+        start_anew(session)
     batch = _plan(session)
     if not (due := batch.due(trial=trial, redo=[redo] if redo else [])):
         raise InputError("Those briefs are finished. Redo one to draw it again.")
-    session.queue.add(_slot(session), "making", batch.job(due))
+    (job := batch.job(due)).require_budget()
+    session.queue.add(_slot(session), "making", job)
+    write_whole(_pin(session), _settings(session).model_dump_json(include=set(PINNED)).encode())
+
+
+def start_anew(session: Session) -> None:
+    """The images that were made stay in the library."""
+    _pin(session).unlink(missing_ok=True)
 
 
 def set_reference(session: Session, run: str = "", attempt: int = 0) -> None:
@@ -64,7 +82,7 @@ def contact_sheet(session: Session) -> None:
 def _open(session: Session, upload: str) -> None:
     """The sheet is kept by its content, so that its batch goes on after a restart and no other takes its place."""
     sheets.read_sheet(path := Path(upload), ["brief"])
-    name = f"{digest_of(data := read_bytes(path, limit_mb=50))[:12]}/{path.name}"
+    name = f"{fingerprint(data := read_bytes(path, limit_mb=50), session.identity)[:12]}/{path.name}"
     write_whole(_sheet(session, name), data)
     session.set(sheet=name, references=[])
     session.skipped["batch"] = 0
@@ -74,17 +92,33 @@ def _sheet(session: Session, name: str) -> Path:
     return inside(session.workspace.folder / UPLOADS, name)
 
 
+def _pin(session: Session) -> Path:
+    return _sheet(session, session.settings.sheet).with_name("begun-with.json")
+
+
+def _settings(session: Session) -> Settings:
+    """The window's own, apart from those that the batch was begun with and that would make it another."""
+    if not (pin := _pin(session)).is_file():
+        return session.settings
+    pinned = json.loads(read_text(pin))
+    known = pinned["guideline"] in session.workspace.catalog.files("guideline")
+    return session.settings.replace(**pinned | ({} if known else {"guideline": session.settings.guideline}))
+
+
 def _slot(session: Session) -> str:
-    return f"batch {session.identity} {session.settings.sheet}"
+    return f"batch {_pin(session)}"
 
 
 def _plan(session: Session) -> Batch:
-    """The batch of the open sheet, as the settings now stand."""
-    settings = session.settings
+    settings = _settings(session)
     if not (sheet := _sheet(session, settings.sheet)).is_file():
         raise InputError(f"The sheet {sheet.name} is no longer in the workspace. Open it again.")
     references = tuple(inside(session.workspace.folder, name) for name in settings.references)
     return Batch(session.workspace, sheet, settings.request(session.state.keys).replace(references=references))
+
+
+def _begun(session: Session, batch: Batch) -> bool:
+    return bool(session.library.find(Search(runs=tuple(row.blank.id for row in batch.rows)), 1))
 
 
 def _runs(session: Session, batch: Batch, rows: slice) -> list[Run]:
@@ -96,14 +130,17 @@ def _runs(session: Session, batch: Batch, rows: slice) -> list[Run]:
 
 
 def _batch(session: Session) -> dict[str, Any]:
-    if not (settings := session.settings).sheet:
+    if not session.settings.sheet:
         return {"batch": None}
-    key = settings, session.state.stamp(session.judging), state_of(_sheet(session, settings.sheet))
+    settings = _settings(session)
+    differing = (label for name, label in PINNED.items() if getattr(settings, name) != getattr(session.settings, name))
+    key = settings, session.state.stamp(settings.judging(session.state.keys)), state_of(_sheet(session, settings.sheet))
     batch, skip = session.state.remember(key, lambda: _plan(session)), session.skipped["batch"]
     made = Search(runs=tuple(row.blank.id for row in batch.rows))
     return {
         "batch": batch,
-        "begun": bool(session.library.find(made, 1)),
+        "differing": list(dict.fromkeys(differing)),
+        "begun": _begun(session, batch),
         "passed": len(session.library.run_ids(made.replace(showing="passed"))),
         "cost": session.state.remember(("cost", key), batch.whole_cost),
         "task": session.queue.get(_slot(session)),

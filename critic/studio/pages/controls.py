@@ -43,6 +43,9 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
             key = gr.Textbox(label=f"The {role}’s key", type="password", interactive=True)
             shell.show([key], lambda session: [gr.update(placeholder=_key_hint(session, role))])
             shell.on([key.blur, key.submit], partial(_enter_key, role=role), key, controls[f"{role}_url"], clears=[key])
+            kept = gr.Checkbox(label=f"Remember the {role}’s key in the system’s keychain", interactive=True)
+            shell.show([kept], partial(_remembered, role=role))
+            shell.on([kept.input], partial(_remember_key, role=role), kept)
 
     with gr.Row():
         choice("pass_mark", "Pass mark", PASS_MARKS)
@@ -80,9 +83,18 @@ def _enter_key(session: Session, key: str | None, url: str, role: Role) -> None:
     session.state.keys.enter(session.settings.backend(role), key or "")
 
 
+def _remember_key(session: Session, wanted: bool, role: Role) -> None:
+    session.state.keys.remember(session.settings.backend(role), wanted=wanted)
+
+
+def _remembered(session: Session, role: Role) -> list[Any]:
+    """The count of refusals has it sent again, so that a tick that was refused goes."""
+    ticked = session.state.keys.remembers(session.settings.backend(role))
+    return [gr.update(value=ticked, elem_classes=[f"refused-{session.refusals}"])]
+
+
 def _key_hint(session: Session, role: Role) -> str:
-    return (
-        "Held until the studio closes"
-        if session.settings.backend(role) in session.state.keys
-        else "Never saved to disk"
-    )
+    keys, backend = session.state.keys, session.settings.backend(role)
+    if backend not in keys:
+        return "Paste it here"
+    return "Kept in the keychain" if keys.remembers(backend) else "Held until the studio closes"

@@ -65,14 +65,16 @@ def turn(session: Session, of: str, skip: int) -> None:
 
 
 def approve(session: Session, approved: bool, id: int | None = None) -> None:
-    session.library.mark([id] if id else session.picked, approved=approved)
+    session.library.mark([id] if id else _picked(session), approved=approved)
 
 
 def delete(session: Session, id: int | None = None) -> None:
-    ids = (id,) if id else tuple(session.picked)
+    ids = (id,) if id else tuple(_picked(session))
     session.library.mark(ids, deleted=True)
     session.picked -= set(ids)
-    session.say(f"Deleted {len(ids)} image{'s' * (len(ids) != 1)}.", undo=ids)
+    session.say(
+        f"Deleted {len(ids)} image{'s' * (len(ids) != 1)}.", undo={"act": "undelete", "ids": " ".join(map(str, ids))}
+    )
 
 
 def undelete(session: Session, ids: str) -> None:
@@ -109,7 +111,12 @@ def review_sheet(session: Session, title: str, rejects: bool, prompts: bool, cos
 
 def _chosen(session: Session) -> list[Card]:
     """The ticked images or, with none, all that the search finds, the oldest first."""
-    return session.library.find(Search(ids=tuple(session.picked)) if session.picked else session.search)[::-1]
+    return session.library.find(session.search.replace(ids=tuple(_picked(session)) or None))[::-1]
+
+
+def _picked(session: Session) -> list[int]:
+    """A tick counts only while the search shows its image."""
+    return [card.id for card in session.library.find(session.search.replace(ids=tuple(session.picked)))]
 
 
 def _search(session: Session, text: str | None, guideline: str, score: int, failed: str, showing: str) -> None:
@@ -146,6 +153,7 @@ def _library(session: Session) -> dict[str, Any]:
     scoring = session.queue.get(following.REFERENCES)
     return {
         "scoring": scoring,
+        "picked": _picked(session),
         "cards": cards[:PAGE],
         "skip": skip,
         "step": PAGE,

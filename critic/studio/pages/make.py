@@ -8,11 +8,12 @@ from typing import Any, Literal
 import gradio as gr
 from PIL import Image
 
-from critic.critique import Override
+from critic.backend import Backend
+from critic.critique.record import FEEDBACK, Override
 from critic.critique.standard import clean_brief
 from critic.errors import InputError
-from critic.images import encode
-from critic.jobs import Job, Request, runs
+from critic.images import Picture, encode
+from critic.jobs import Request, runs
 from critic.jobs.audit import Checker, Item
 from critic.jobs.queue import Task
 from critic.refine import Attempt
@@ -44,12 +45,15 @@ def build(shell: Shell) -> None:
     def start(session: Session, *values: Any) -> None:
         session.set(**dict(zip(fields, values, strict=True)))
         request = session.settings.request(session.state.keys, session.settings.brief)
-        _queue(session, runs.start(session.workspace, request, queued=True))
+        job = runs.start(session.workspace, request, queued=True)
+        session.queue.add(job.run_id, "making", job)
+        session.open(job.run_id)
 
     shell.on([generate.click, brief.submit], start, *fields.values())
     shell.on([own.upload], upload, own, shown)
     shell.follow(lambda session: following.run(session, session.run))
-    shell.actions(open_run, compare, resume, use_sketch, overrule, withdraw, export_run)
+    shell.actions(open_run, compare, resume, repair, use_sketch, judge_again, export_run)
+    shell.actions(overrule, tick, reword, withdraw)
 
 
 def open_run(session: Session, run: str, attempt: int = 0) -> None:
@@ -59,7 +63,7 @@ def open_run(session: Session, run: str, attempt: int = 0) -> None:
 
 
 def compare(session: Session, attempt: int, versus: int) -> None:
-    session.attempt, session.versus = attempt, versus
+    session.attempt, session.versus, session.awaited = attempt, versus, 0
 
 
 def resume(session: Session, run: str, attempt: int | None = None, note: str = "", mask: str = "") -> None:
@@ -70,13 +74,16 @@ def resume(session: Session, run: str, attempt: int | None = None, note: str = "
     painted = Image.open(io.BytesIO(base64.b64decode(mask.partition(",")[2])), formats=["PNG"]) if mask else None
     area = painted and painted.getchannel("A")
     path = session.workspace.images.add(encode(area)).path if area and area.getbbox() else None
-    changes = session.settings.drawing(session.state.keys) | {"start": attempt, "note": note.strip() or None}
-    _queue(session, runs.resume(session.workspace, run, mask=path, **changes))
+    _continue(session, run, start=attempt, note=note.strip() or None, mask=path)
+
+
+def repair(session: Session, run: str, attempt: int, criterion: str) -> None:
+    """One more attempt, which mends this fault and leaves the rest."""
+    _continue(session, run, start=attempt, focus=criterion, attempts=1)
 
 
 def use_sketch(session: Session, run: str) -> None:
-    changes = session.settings.replace(generator="sketch").drawing(session.state.keys)
-    _queue(session, runs.resume(session.workspace, run, **changes))
+    _continue(session, run, generator=Backend(name="sketch"))
 
 
 def overrule(
@@ -88,9 +95,18 @@ def overrule(
     score: int | None = None,
     note: str = "",
 ) -> None:
-    brief = session.workspace.runs.header(run).brief
-    word = Override(criterion=criterion, status=status, score=score, note=note.strip(), brief=brief)
+    """With neither a status nor a score, the note is saved beside the critic's own verdict."""
+    brief, said = session.workspace.runs.header(run).brief, status or score or note.strip()
+    word = Override(criterion=criterion, status=status, score=score, note=note.strip(), brief=brief) if said else None
     _override(session, run, attempt, criterion, word)
+
+
+def tick(session: Session, run: str, attempt: int, criterion: str, met: bool) -> None:
+    overrule(session, run, attempt, criterion, "met" if met else None)
+
+
+def reword(session: Session, run: str, attempt: int, feedback: str) -> None:
+    overrule(session, run, attempt, FEEDBACK, note=feedback)
 
 
 def withdraw(session: Session, run: str, attempt: int, criterion: str | None = None) -> None:
@@ -107,35 +123,60 @@ def export_run(session: Session, run: str, full: bool = False) -> None:
     session.offer_export(title, [run], Contents(rejects=full, prompts=full, costs=full), accepted)
 
 
-def _queue(session: Session, job: Job[Any]) -> None:
-    session.queue.add(job.run_id, "making", job)
-    session.open(job.run_id)
-
-
 def upload(session: Session, paths: list[str], brief: str | None) -> None:
-    checker = Checker(session.setup, [Item(Path(path), clean_brief(brief or "")) for path in paths])
+    _judge(session, [Item(Path(path), clean_brief(brief or "")) for path in paths])
+
+
+def judge_again(session: Session) -> None:
+    _judge(session, session.unjudged)
+
+
+def _judge(session: Session, items: list[Item]) -> None:
+    """The uploads are held until they have been judged, so that a fault or a Cancel loses none."""
+    checker, session.unjudged = Checker(session.setup, items), items
 
     def show(task: Task) -> None:
-        for run, critique in zip(checker.run_ids, task.result or (), strict=False):
-            if not critique.error:
-                session.open(run)
-        if faults := [critique.error for critique in task.result or () if critique.error]:
+        if not task.result:
+            return
+        outcomes = list(zip(items, checker.run_ids, task.result, strict=True))
+        session.unjudged = [item for item, _, critique in outcomes if critique.error and _is_image(item.path)]
+        if judged := [run for _, run, critique in outcomes if not critique.error]:
+            session.open(judged[-1])
+        if faults := [critique.error for critique in task.result if critique.error]:
             session.say(" ".join(dict.fromkeys(faults)), fault=True)
 
     session.start("upload", "checking", checker.check(listed=True), show)
 
 
+def _is_image(path: Path) -> bool:
+    try:
+        return bool(Picture(path).size)
+    except InputError:
+        return False
+
+
+def _continue(session: Session, run: str, **changes: Any) -> None:
+    """The attempt that it starts from stays on screen, with its note and its painting, until a new one is there."""
+    chosen = session.settings.drawing(session.state.keys)
+    job = runs.resume(session.workspace, run, defaults=("pass_mark", "candidates", "budget"), **chosen | changes)
+    job.require_budget()
+    session.queue.add(run, "making", job)
+    session.open(run, changes.get("start") or 0)
+    session.awaited = session.workspace.runs.last_number(run) + 1
+
+
 def _override(session: Session, id: str, number: int, criterion: str | None, word: Override | None) -> None:
     """The designer's word is about this attempt, so it stays on screen even if another is now the best."""
-    run, session.attempt = session.workspace.runs.get(id), number
+    run, session.attempt, session.awaited = session.workspace.runs.get(id), number, 0
     if not (attempt := next((attempt for attempt in run.attempts if attempt.number == number), None)):
         raise InputError("That image has been deleted.")
     session.workspace.runs.override(Path(attempt.critique.image).stem, run.identity, criterion, word)
 
 
 def _runs(session: Session) -> dict[str, Any]:
-    ids = session.workspace.runs.recent(RECENT + len(session.queue.busy("making")))
-    return {"runs": [(session.workspace.runs.get(id), session.queue.get(id)) for id in ids]}
+    ids = session.workspace.runs.recent(-1)
+    shown = session.first("runs", ids, RECENT + len(session.queue.busy("making")))
+    return {"ids": ids, "runs": [(session.workspace.runs.get(id), session.queue.get(id)) for id in shown]}
 
 
 def _selection(session: Session) -> dict[str, Any]:
@@ -146,7 +187,8 @@ def _selection(session: Session) -> dict[str, Any]:
     attempts = {a.number: a for a in run.attempts if a.chosen or not busy}
     newest = attempts[max(attempts)] if attempts else None
     best = run.latest or run.best_attempt
-    attempt = attempts.get(session.attempt) or (best if best and not busy else newest)
+    arrived = session.awaited and max(attempts, default=0) >= session.awaited
+    attempt = (not arrived and attempts.get(session.attempt)) or (best if best and not busy else newest)
     versus = attempts.get(session.versus) if attempt and session.versus != attempt.number else None
     standard = attempt and session.workspace.runs.standard(run.id, attempt)
     chosen = {"attempts": attempts, "attempt": attempt, "versus": versus, "standard": standard}
@@ -175,5 +217,6 @@ def _critique(session: Session) -> dict[str, Any]:
     history = [(versions.number(text), critique) for text, critique in verdicts.items()]
     return values | {
         "history": [(number, critique) for at, (number, critique) in enumerate(history) if number or not at],
-        "own_score": any(word.score for word in attempt.critique.overrides),
+        "words": {word.criterion: word for word in attempt.critique.overrides},
+        "reworded": any(word.criterion == FEEDBACK for word in attempt.critique.overrides),
     }

@@ -23,7 +23,7 @@ def build(shell: Shell) -> None:
         with gr.Column(elem_classes=["inspector", "wide"]):
             shell.view("agreement", _agreement)
     shell.follow(_follow_agreement)
-    shell.actions(rate, go_back, calibrate, uncalibrate)
+    shell.actions(rate, go_back, rate_skipped, calibrate, uncalibrate)
 
 
 def rate(session: Session, id: int, rating: int | None = None) -> None:
@@ -33,9 +33,13 @@ def rate(session: Session, id: int, rating: int | None = None) -> None:
     session.seen, session.revisiting = [*(other for other in session.seen if other != id), id], None
 
 
-def go_back(session: Session) -> None:
-    if session.seen:
-        session.revisiting = session.seen.pop()
+def go_back(session: Session, id: int) -> None:
+    session.seen, session.revisiting = [other for other in session.seen if other != id], id
+
+
+def rate_skipped(session: Session) -> None:
+    skipped = {card.id for card in _skipped(session)}
+    session.seen = [id for id in session.seen if id not in skipped]
 
 
 def calibrate(session: Session) -> None:
@@ -74,8 +78,12 @@ def _coming(session: Session) -> list[Card]:
     return again + session.library.find(search.replace(showing="not_rated", without=tuple(session.seen)), 2)
 
 
+def _skipped(session: Session) -> list[Card]:
+    return session.library.find(Search(guideline=session.identity, showing="not_rated", ids=tuple(session.seen)))
+
+
 def _rating(session: Session) -> dict[str, Any]:
-    return {"coming": _coming(session), "rubric": session.setup.standard.rubric}
+    return {"coming": _coming(session), "skipped": len(_skipped(session)), "rubric": session.setup.standard.rubric}
 
 
 def _agreement(session: Session) -> dict[str, Any]:

@@ -25,11 +25,27 @@ on("click", "#pages [role=tab]", (tab) => (sessionStorage.page = tab.id.replace(
 on("click", ".theme", () => (localStorage.dark = document.body.classList.toggle("dark")));
 on("input", ".cut", (slider) => root.style.setProperty("--cut", `${slider.value}%`));
 
+on("click", "[data-copy]", async (button) => {
+  await navigator.clipboard.writeText(button.dataset.copy);
+  button.lastChild.textContent = "Copied";
+});
+
+// A double click does a thing once, even if its first click has put another button under the pointer.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button") || event.target.closest(".keys, .pager, .theme")) return;
+    event.stopPropagation();
+    event.preventDefault();
+  },
+  true,
+);
+
 on("click", ".pager button", () => scrollTo(0, 0));
 on("click", ".rule .line", (number, event) => {
   event.preventDefault();
   const text = document.querySelector("#text textarea");
-  const lines = text.value.split("\n").slice(0, Number(number.textContent));
+  const lines = text.value.split("\n").slice(0, Math.max(1, number.textContent - number.closest("[data-hidden]").dataset.hidden));
   const end = lines.join("\n").length;
   text.setSelectionRange(end, end);
   text.focus(); // Scrolls to the caret, which a selection would not.
@@ -44,7 +60,7 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input, textarea, select");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const buttons = [...document.querySelectorAll("[data-hotkey]")];
-  buttons.find((button) => button.dataset.hotkey === event.key && button.offsetParent)?.click();
+  buttons.find((button) => button.dataset.hotkey === (event.key.length > 1 ? event.key : event.key.toLowerCase()) && button.offsetParent)?.click();
 });
 
 // Gradio's drop-down takes any key as a reason to open, and so stays open after Tab has left it.
@@ -94,14 +110,10 @@ on("keydown", ".paint", (canvas, event) => {
   moveBrush(canvas, to, event.shiftKey || event.key === " ");
 });
 
-function takePainting() {
+on("change", ".painting", (toggle) => {
   const canvas = document.querySelector(".paint");
-  if (!canvas) return "";
-  const painting = canvas.toDataURL();
-  canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
-  document.querySelector(".painting").checked = false;
-  return painting;
-}
-on("change", ".painting", (toggle) => (toggle.checked ? document.querySelector(".paint").focus() : takePainting()));
+  if (toggle.checked) canvas.focus();
+  else canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
+});
 
-window.studio = { go, takePainting };
+window.studio = { go };

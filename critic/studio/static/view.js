@@ -1,50 +1,46 @@
 // The body of each view's `js_on_load`. Gradio gives it `element`, `props`, `trigger` and `watch`.
 
-const key = (node) => node.dataset?.key ?? node.classList?.[0];
+const POLL_MS = 500;
+const DEFAULTS = { value: "defaultValue", checked: "defaultChecked", selected: "defaultSelected" };
 
-// Changes only the nodes that differ, so focus, typing, scrolling and open folds outlast a redrawing.
-function morph(old, fresh) {
-  const spare = [...old.childNodes];
-  const pairs = [...fresh.childNodes].map((node) => {
-    const at = spare.findIndex((other) => other.nodeName === node.nodeName && key(other) === key(node));
-    return [node, at < 0 ? null : spare.splice(at, 1)[0]];
-  });
-  spare.forEach((node) => node.remove());
-  pairs.forEach(([node, kept], at) => {
-    // An element that is moved loses its focus, so text that stands in its way moves instead.
-    while (kept && old.childNodes[at] !== kept && old.childNodes[at].nodeType === Node.TEXT_NODE) old.append(old.childNodes[at]);
-    if (old.childNodes[at] !== (kept ?? node)) old.insertBefore(kept ?? node, old.childNodes[at] ?? null);
-    if (kept) patch(kept, node);
-  });
+// Idiomorph pairs elements by id, so each gets one from its `data-key` or class, and its parent's.
+function identify(parent, prefix) {
+  const counts = {};
+  for (const child of parent.children) {
+    const key = `${child.localName}.${child.dataset.key ?? child.classList[0] ?? ""}`.replace(/[^\w.-]/g, (c) => `_${c.charCodeAt(0)}`);
+    child.id = `${prefix}-${key}${(counts[key] = (counts[key] ?? 0) + 1)}`;
+    if (child.localName !== "svg") identify(child, child.id);
+  }
 }
 
-function patch(old, fresh) {
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
-    return;
-  }
-  if (old.nodeName === "CANVAS") return;
-  if (old.defaultValue !== fresh.defaultValue) old.value = fresh.value;
-  if (old.defaultChecked !== fresh.defaultChecked) old.checked = fresh.checked;
-  if (old.defaultSelected !== fresh.defaultSelected) old.selected = fresh.defaultSelected;
-  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    const value = fresh.getAttribute(name);
-    if (name === "open" || value === old.getAttribute(name)) continue;
-    if (value === null) old.removeAttribute(name);
-    else old.setAttribute(name, value);
-  }
-  morph(old, fresh);
-}
-
+// What was typed, ticked, unfolded or painted outlasts a redrawing, unless the server gives the field a new value.
+const untouched = new WeakSet();
+const callbacks = {
+  beforeNodeMorphed(old, fresh) {
+    const same = Object.values(DEFAULTS).every((name) => old[name] === fresh[name]);
+    untouched[same ? "add" : "delete"](old);
+    return old.nodeName !== "CANVAS";
+  },
+  beforeAttributeUpdated: (name, node) => name !== "open" && !(name in DEFAULTS && "form" in node && untouched.has(node)),
+};
 const saved = new Set();
 
 function draw() {
   const fresh = document.createElement("template");
   fresh.innerHTML = props.value;
-  morph(element.firstElementChild, fresh.content);
+  identify(fresh.content, element.closest(".block").id);
+  Idiomorph.morph(element.firstElementChild, [...fresh.content.childNodes], { morphStyle: "innerHTML", callbacks });
   for (const link of element.querySelectorAll("a[download]")) {
     if (!saved.has(link.href) && saved.add(link.href)) link.click();
   }
+}
+
+// The status line asks whether anything has changed, and only then has the page drawn again.
+async function poll(last) {
+  const address = document.visibilityState === "visible" && element.querySelector("[data-changes]")?.dataset.changes;
+  const now = address ? await fetch(address).then((answer) => answer.text(), () => last) : last;
+  if (now !== last) trigger("input");
+  setTimeout(poll, POLL_MS, now);
 }
 
 const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
@@ -73,12 +69,12 @@ element.addEventListener("submit", (event) => {
   for (const row of form.querySelectorAll("[data-row]")) {
     (values[row.dataset.row] ??= []).push(valuesOf(row.querySelectorAll("input")));
   }
-  if ("mask" in values) values.mask = window.studio.takePainting();
+  if ("mask" in values) values.mask = document.querySelector(".bench:has(.painting:checked) .paint")?.toDataURL() ?? "";
   send(form, values);
   form.closest(".menu")?.querySelector("summary").focus();
   form.closest(".menu")?.removeAttribute("open");
-  if (form.classList.contains("once")) form.reset();
 });
 
 watch("value", draw);
 draw();
+if (element.closest("#status")) poll();
