@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed"
+SIDE_BY_SIDE = ["-n", "2", "--dist", "loadfile"]  # For the whole suite. Each process may hold the judge's models.
 
 
 def set_up() -> None:
@@ -40,7 +41,7 @@ def main(arguments: "list[str]") -> int:
     command = [str(PYTHON), "-P", "-m", "critic", *arguments]
     if arguments[:1] == ["test"]:
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        command = [str(PYTHON), "-m", "pytest", *(arguments[1:] or SIDE_BY_SIDE)]
     if os.name != "nt":
         os.execv(PYTHON, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the program too, which stops in good order.

@@ -136,9 +136,7 @@ def large(browser) -> None:
         with studio(workspace) as address:
             window = Window(browser, address)
             window.tab("Guideline")
-            step(
-                "Import a 300-page PDF", lambda: window.upload("Import a guide", "book.pdf"), "#rules", "Keep the part"
-            )
+            step("Import a 300-page PDF", lambda: window.upload("Import a guide", "book.pdf"), "#rules", "Show more")
             window.locator("#text textarea").press("Control+Home")
             edit = partial(window.keyboard.insert_text, "# Pictures\n\n- No giraffes\n\n")
             step("Add a rule to it", edit, "#rules", "giraffes")
@@ -160,8 +158,35 @@ def large(browser) -> None:
             step("Export them", window.button("Save the zip").click, ".toasts", "in your downloads")
 
 
+def idle(browser) -> None:
+    """The share of one core that the studio and the browser take while nothing happens."""
+    import psutil
+
+    def seconds(name: str) -> float:
+        own = (p for p in psutil.Process().children(recursive=True) if name in " ".join(p.cmdline()[:3]))
+        return sum(sum(process.cpu_times()[:2]) for process in own)
+
+    with tempfile.TemporaryDirectory() as folder:
+        fill(workspace := Workspace(folder), 10_000)
+        Settings(judge="measured").changed(workspace)
+        with studio(workspace) as address:
+            window = Window(browser, address)
+            for page in "Make", "Guideline", "Library", "hidden":
+                if page == "hidden":
+                    window.evaluate("Object.defineProperty(document, 'visibilityState', { value: 'hidden' })")
+                else:
+                    window.tab(page)
+                time.sleep(8)
+                before = [seconds(name) for name in ("critic", "chrom")]
+                time.sleep(20)
+                server, chrome = (
+                    (seconds(name) - start) / 20 for name, start in zip(("critic", "chrom"), before, strict=True)
+                )
+                print(f"{page}: the server {server:.1%}, the browser {chrome:.1%}", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=["library", "busy", "large"])
+    parser.add_argument("part", choices=["library", "busy", "large", "idle"])
     with chromium() as browser:
-        {"library": library, "busy": busy, "large": large}[parser.parse_args().part](browser)
+        {"library": library, "busy": busy, "large": large, "idle": idle}[parser.parse_args().part](browser)

@@ -32,7 +32,7 @@ def decoded(data: bytes, name: str) -> str:
     """A file's text in any encoding that editors and spreadsheets commonly save, with plain line ends."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = (data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
     if "\0" in text:
         raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,12 +1,8 @@
 """Downloads, with the real hub client against a loopback hub."""
 
-import hashlib
 import json
 import random
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
 
 import huggingface_hub
 import pytest
@@ -14,8 +10,8 @@ import pytest
 from critic import hub
 from critic.errors import CancelledError, ConsentError, UnavailableError
 from critic.watch import Watch
+from tests.hub_server import COMMIT, MODEL, hub_with
 
-MODEL, COMMIT = "maker/model", "c" * 40
 WEIGHTS = "unet/diffusion_pytorch_model.fp16.safetensors"
 INDEX = {
     "_class_name": "P",
@@ -40,57 +36,10 @@ SPARE = [
 ]
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        server, path = self.server, unquote(urlsplit(self.path).path)
-        server.requests.append((self.command, path, self.headers))
-        if server.refusal:
-            return self.reply(server.refusal[0], b"{}", {"X-Error-Code": server.refusal[1]})
-        if "/tree/" in path:
-            sizes = {name: len(data) for name, data in server.files.items()} | server.sizes
-            return self.reply(200, [{"type": "file", "path": n, "size": s, "oid": COMMIT} for n, s in sizes.items()])
-        if path.startswith("/api/"):
-            return self.reply(200, {"id": MODEL, "sha": COMMIT})
-        data = server.files[path.split("/", 5)[5]]
-        headers = {"ETag": hashlib.sha1(data).hexdigest(), "X-Repo-Commit": COMMIT}
-        if server.ranges and self.headers["Range"]:
-            return self.reply(206, data[int(self.headers["Range"][6:-1]) :], headers)
-        return self.reply(200, data, headers)
-
-    do_HEAD = do_GET
-
-    def reply(self, status, body, headers=None):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        if self.command == "GET":
-            self.wfile.write(body[: self.server.drop_after])
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.files = NEEDED | dict.fromkeys(SPARE, b"spare")
-    server.requests, server.sizes, server.refusal, server.ranges, server.drop_after = [], {}, None, True, None
-    server.handle_error = lambda *_: None
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}"
-    for name, value in {
-        "ENDPOINT": address,
-        "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
-        "HF_HUB_CACHE": str(tmp_path / "cache"),
-        "HF_HUB_OFFLINE": False,
-        "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
-    }.items():
-        monkeypatch.setattr(huggingface_hub.constants, name, value)
-    yield server
-    server.shutdown()
-    server.server_close()
+    with hub_with(NEEDED | dict.fromkeys(SPARE, b"spare"), tmp_path / "cache", monkeypatch) as server:
+        yield server
 
 
 def contents(folder):

@@ -18,12 +18,13 @@ from critic.parallel import in_parallel
 from critic.records import fingerprint
 from critic.watch import Watch
 
-VERSION = 3
+VERSION = 4
 MOST_REFERENCES = 100
 LEAST_SPREAD = 0.4  # A few references can agree by chance, so each number is allowed at least this much play.
 LOOK_WEIGHT = 1 / 3
 # The distance that still counts as alike is BAR + BAR_FEW / n, since n references show less of their style's range.
 BAR, BAR_FEW = 0.92, 0.75
+TWIN = 0.7  # Nearer than this, two pictures are one artwork with a detail changed, as a guide's "do" and "don't" are.
 FEWEST_IN_SET, STRAY, SET_BAR = 5, 1.9, 0.85
 HANDLING = sum(ASPECTS.values())
 
@@ -32,12 +33,14 @@ HANDLING = sum(ASPECTS.values())
 class References:
     approved: tuple[Picture, ...] = ()
     rejected: tuple[Picture, ...] = ()
+    held_out: tuple[Picture, ...] = ()  # An approved one that is left out, since it is the one being judged.
 
     @cached_property
     def key(self) -> str:
         if len(self.approved) + len(self.rejected) > MOST_REFERENCES:
             raise InputError(f"There are more than the limit of {MOST_REFERENCES} reference pictures.")
-        return fingerprint(*(sorted(picture.digest for picture in side) for side in (self.approved, self.rejected)))
+        sides = self.approved, self.rejected, self.held_out
+        return fingerprint(*(sorted(picture.digest for picture in side) for side in sides))
 
 
 @dataclass(frozen=True)
@@ -69,9 +72,11 @@ class Likeness:
             fix = f"It differs from the approved pictures in its {aspects}. Set it beside them and match those."
             if margin < 0:
                 evidence += f" It differs most in its {aspects}."
-        if references.rejected:
+        if rejected := [
+            r for r in references.rejected if r.digest == picture.digest or not self._is_twin(r, references)
+        ]:
             # Rejected pictures share no style, so each counts on its own, against the nearest approved one.
-            away, name = min((_distance(self._gaps(own, [other])), other.path.name) for other in references.rejected)
+            away, name = min((_distance(self._gaps(own, [other])), other.path.name) for other in rejected)
             near = min((_distance(self._gaps(own, [other])) for other in references.approved), default=BAR + BAR_FEW)
             if away - near < min(margin, 0):
                 evidence = f"Its style is nearest to the rejected picture {name}."
@@ -89,6 +94,11 @@ class Likeness:
         distances = (gaps / np.hypot(1.48 * np.median(gaps, axis=0), LEAST_SPREAD)).mean(1)
         bar = max(STRAY * np.median(distances), SET_BAR + BAR_FEW / len(described))
         return {path for path, distance in zip(described, distances, strict=True) if distance > bar}
+
+    def _is_twin(self, rejected: Picture, references: References) -> bool:
+        """A rejected picture that differs from an approved one only in a detail says nothing about the style."""
+        own = self._features(rejected)
+        return any(_distance(self._gaps(own, [ours])) < TWIN for ours in (*references.approved, *references.held_out))
 
     def _gaps(self, own: np.ndarray, pictures: Sequence[Picture]) -> np.ndarray:
         """How far each number is from the pictures' mean and from the nearest one, in units of their own spread."""

@@ -34,7 +34,8 @@ def mount(app: FastAPI, state: StudioState, scratch: Path, *, local: bool) -> Fa
     def changes(token: str) -> Response:
         session = sessions.get(token)
         return Response(
-            fingerprint(session and (state.revision(), session.live_notice)), headers={"Cache-Control": "no-store"}
+            fingerprint(session and (state.revision(), session.turns, session.live_notice)),
+            headers={"Cache-Control": "no-store"},
         )
 
     app.get(ROUTE)(links.answer)
@@ -87,7 +88,7 @@ def lay_out(arrive: Callable[[str], Session], *, local: bool) -> tuple[gr.Blocks
         shell.page = ""
         shell.follow(_keep_up)
         shell.view("status", _status)
-        shell.actions(agree, stop, dismiss, show_more)
+        shell.actions(agree, stop, retry, dismiss, show_more)
         shell.finish(blocks, arrive)
     return blocks, shell
 
@@ -98,6 +99,12 @@ def agree(session: Session, slot: str, question: str) -> None:
 
 def stop(session: Session, slot: str) -> None:
     session.queue.stop(slot)
+
+
+def retry(session: Session, slot: str) -> None:
+    """Without its stamp, the task is out of date, and its follower starts another."""
+    if task := session.queue.get(slot):
+        task.stamp = None
 
 
 def dismiss(session: Session) -> None:

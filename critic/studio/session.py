@@ -47,6 +47,7 @@ class Session:
         self.page = "make"
         self.acted = False  # Until the designer does more than look, no model starts unasked.
         self.last_action: tuple[object, float] = None, 0  # With the time at which it ended.
+        self.turns = 0  # Of actions and typing. The poll finds a change to it.
         self.refusals = 0  # After one, a form is drawn anew with the values that are in force.
         self.lengths: dict[str, int] = {}  # How much is shown of each list that has been opened further.
         self.shown: dict[int, object] = {}  # What each display was last sent.

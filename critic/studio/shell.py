@@ -62,9 +62,14 @@ class Shell:
         self._views.append(view)
         self.show([view], html)
 
-    def show(self, components: Sequence[Block], values: Callable[[Session], Sequence[Any]]) -> None:
-        """Send the components these values whenever they differ from the last that were sent."""
-        self._displays.append(Display(self.page, components, values))
+    def show(
+        self, components: Sequence[Block], values: Callable[[Session], Sequence[Any]], *, ahead: bool = False
+    ) -> None:
+        """Send the components these values whenever they differ from the last that were sent.
+
+        Values that are sent `ahead` are there before their page is opened, so they cannot land on what is typed.
+        """
+        self._displays.append(Display("" if ahead else self.page, components, values))
 
     def follow(self, follower: Callable[[Session], object]) -> None:
         """While this page is open, the follower starts any work that a changed file or an ended task calls for."""
@@ -151,6 +156,7 @@ def _perform(
     with session.turn:
         if name and name == session.last_action[0] and time.monotonic() - session.last_action[1] < TWICE:
             return
+        session.turns += 1
         session.acted |= bool(name)
         session.last_action = None, 0
         if not keep_notice:

@@ -52,7 +52,7 @@ def method_of(rule: Rule, judge: Backend) -> Method:
         return Method("eye", "By eye", "This judge cannot tell it. It is outside the score until you tick it off.")
     heads = [ACCURACY[key] for w in rule.wishes if not measure_for(w) and w.trusted and (key := f"{w.trait}={w.value}")]
     if heads and judge.name == "local" and rule.rest not in ("look", "thing"):
-        trust = f"A trained detector, right on {min(heads):.0%} of clear, model-labelled pictures that it had not seen."
+        trust = f"A trained detector, right {min(heads):.0%} of the time on clear, model-labelled test pictures."
         return Method("scan-eye", f"Judged · {min(heads):.0%}", trust)
     if large:
         return Method("scan-eye", "Judged", "Asked of your judge, which we have not measured. The Rate page does that.")

@@ -8,7 +8,7 @@ from critic import Guideline
 from critic.backend import Backend
 from critic.critique import Critic
 from critic.errors import UnavailableError
-from critic.generators.protocol import Request
+from critic.generators.protocol import DrawRequest
 from critic.generators.sketch import SketchGenerator
 from critic.judges.local import siglip, vlm
 from critic.watch import Watch
@@ -26,7 +26,7 @@ def critic():
 
 @pytest.fixture(scope="module")
 def rocket(tmp_path_factory):
-    draft = next(SketchGenerator().draw(Request(BRIEF, BRIEF, (4,), palette=PALETTE), Watch()))
+    draft = next(SketchGenerator().draw(DrawRequest(BRIEF, BRIEF, (4,), palette=PALETTE), Watch()))
     return saved(tmp_path_factory.mktemp("local") / "rocket.png", draft.image)
 
 
@@ -84,7 +84,7 @@ def test_a_drawing_fails_a_guide_about_photography(critic, rocket):
 def test_a_flat_sketch_has_its_colours_and_no_glow_or_polish(critic, tmp_path):
     palette = Guideline.parse("- Only #FBF3E4, #F9B938, #F2A65A and #1F6F6B").palette
     draft = next(
-        SketchGenerator().draw(Request("a robot", "a robot on cream background", (1,), palette=palette), Watch())
+        SketchGenerator().draw(DrawRequest("a robot", "a robot on cream background", (1,), palette=palette), Watch())
     )
     rules = standard((STARTERS / "guidelines" / "friendly-future.md").read_text("utf-8"))
     found = critic.critique(saved(tmp_path / "robot.png", draft.image), rules).criteria

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from critic.generators.protocol import Request
+from critic.generators.protocol import DrawRequest
 from critic.generators.sketch import SketchGenerator
+from critic.images import Picture
 from critic.judges.references import Likeness, References
 from critic.watch import Watch
+from tests.artwork import poster
 from tests.fakes import saved
 
 SUBJECTS = ["a cat", "a house", "a camera", "a tree", "a boat", "a fish", "a rocket"]
@@ -20,7 +22,7 @@ def grainy(image):
 def sets(tmp_path_factory):
     """The same subjects, flat and grainy."""
     folder = tmp_path_factory.mktemp("sets")
-    images = [next(SketchGenerator().draw(Request(s, s, (1,), (256, 256)), Watch())).image for s in SUBJECTS]
+    images = [next(SketchGenerator().draw(DrawRequest(s, s, (1,), (256, 256)), Watch())).image for s in SUBJECTS]
     return [
         tuple(saved(folder / f"{name}-{n}.png", look(image)) for n, image in enumerate(images))
         for name, look in (("flat", Image.Image.copy), ("grainy", grainy))
@@ -45,3 +47,16 @@ def test_the_stray_of_a_set_is_flagged(sets):
     flat, rough = ([str(picture.path) for picture in each] for each in sets)
     assert Likeness({}, None).outliers([*flat, rough[0]]) == {rough[0]}
     assert Likeness({}, None).outliers(flat) == Likeness({}, None).outliers([flat[0], rough[0]]) == set()
+
+
+def test_the_dont_of_a_pair_fails_only_itself(tmp_path):
+    def variant(name, spot):
+        (image := poster()).paste("black", (spot, 0, spot + 4, 4))
+        image.save(tmp_path / name)
+        return Picture(tmp_path / name)
+
+    do, dont, new = variant("do.png", 0), variant("dont.png", 40), variant("new.png", 41)
+    likeness = Likeness({}, None)
+    assert [likeness.compare(each, References((do,), (dont,))).status for each in (new, do)] == ["met", "met"]
+    assert likeness.compare(dont, References((do,), (dont,))).status != "met"
+    assert likeness.compare(do, References((), (dont,), held_out=(do,))).status == "met"

@@ -22,6 +22,9 @@ def test_a_guide_comes_with_its_pictures_and_they_set_a_rule_aside(visit, tmp_pa
     window.counts(".aside img", 4)
     window.sees("Set aside", "#rules")
     window.sees("1 left out of the import")
+    window.button("They are right").click()
+    window.sees("Confirm its pictures", ".done")
+    assert "references" not in window.locator("#text textarea").input_value()
 
     window.get_by_title("Move to rejected").first.click()
     window.sees("3 of 3 approved pictures break it")
@@ -37,7 +40,9 @@ def test_picking_a_variant_and_answering_the_readers_questions(visit, shelve, mo
     window.tab("Guideline")
     window.sees("On dark", ".rule")
     window.get_by_label("Variant for runs").select_option("On dark")
-    expect(window.locator("#text textarea")).to_have_value("---\nvariant: On dark\n---\n# Grounds\n")
+    window.sees("Pick a variant", ".done")
+    assert path.read_text() == "---\nvariant: On dark\n---\n# Grounds\n"
+    expect(window.locator("#text textarea")).to_have_value("# Grounds\n")
 
     def doubting(text, read=model._fields):
         rules = (rule.model_copy(update={"doubt": "Is this a rule?"}) for rule in read(text)["rules"])

@@ -15,7 +15,8 @@ from critic.watch import Watch
 from critic.workspace.library import Search
 from tests.loopback import Loopback
 
-TWO_COLORS = "---\npass_mark: 4\n---\n- Only cream (#FBF3E4) and teal (#1F6F6B).\n- Plain background.\n"
+BODY = "- Only cream (#FBF3E4) and teal (#1F6F6B).\n- Plain background.\n"
+TWO_COLORS = f"---\npass_mark: 4\n---\n{BODY}"
 
 
 def disc(path, color="#1F6F6B", radius=60):
@@ -42,7 +43,7 @@ def test_setting_up_a_brand(visit, workspace, tmp_path):
     (guide := tmp_path / "Harbour Guide.txt").write_text("- Plain background.\n- Calm mood.\n", "utf-16")
     window.upload("Import a guide", guide)
     expect(window.locator("#text textarea")).to_have_value(re.compile("Calm mood"))
-    expect(window.locator(".rule .how")).to_have_text(["Measured", "Judged"])
+    expect(window.locator(".rule .how")).to_have_text(["Measured", "By eye"])
 
     (palette := tmp_path / "harbour.gpl").write_text("GIMP Palette\n251 243 228 Cream\n31 111 107 Teal\n")
     dropped = window.evaluate_handle(
@@ -93,7 +94,7 @@ def test_editing_live(visit, workspace, shelve, tmp_path):
     text.press_sequentially("- Never any purple.", delay=60)
     window.sees("purple", "#rules")
     expect(text).to_be_focused()
-    expect(text).to_have_value(TWO_COLORS.replace("#1F6F6B", "#D02020") + "- Never any purple.")
+    expect(text).to_have_value(BODY.replace("#1F6F6B", "#D02020") + "- Never any purple.")
 
     text.fill("- Pasted over it all.")
     window.sees("Pasted over it all", "#rules")
@@ -116,7 +117,7 @@ def test_editing_live(visit, workspace, shelve, tmp_path):
     expect(window.locator(".version[open] .added")).to_contain_text("#D02020")
     window.locator(".version", has_text="As first opened").locator("summary").click()
     window.button("Go back to version 1").click()
-    expect(text).to_have_value(TWO_COLORS)
+    expect(text).to_have_value(BODY)
     expect(badge).to_have_attribute("aria-label", re.compile("Passed, 5"))
     assert path.read_text("utf-8") == TWO_COLORS
 
@@ -243,7 +244,8 @@ def test_a_rule_for_the_eye_is_ticked_off_as_the_designers_word(visit, workspace
     bring(workspace, Settings(guideline="hands", judge="measured"), [disc(tmp_path / "hand.png", "#C68642")])
     window = visit(guideline="hands")
     window.sees("No rule could be checked. 0 of 1 rule checked.")
-    window.unfold("Tick it off")
-    window.button("Met").click()
+    window.field("Five fingers on every hand").check()
     window.sees("1 of 1 rule checked.", ".summary")
-    window.sees("Your word", ".criterion")
+    assert workspace.runs.get(workspace.runs.recent(1)[0]).best.criteria[0].source == "designer"
+    window.field("Five fingers on every hand").uncheck()
+    window.sees("0 of 1 rule checked.", ".summary")

@@ -44,14 +44,14 @@ def texts(editor):
 
 def test_typing_on_a_starter_makes_a_copy_and_one_version(workspace):
     editor = Editor(workspace, "flat-icons")
-    starter, token = synced(editor)
-    editor.type(starter, token)
+    starter, (words, token) = editor.stored(), synced(editor)
+    editor.type(words, token)
     assert editor.is_starter
     for typed in ("- N", "- No", "- No logos."):
-        type_in(editor, starter + typed)
+        type_in(editor, words + typed)
     assert workspace.catalog.guideline("flat-icons").text == starter + "- No logos."
     assert texts(editor) == [starter + "- No logos.", starter]
-    assert synced(editor) == (starter, token)
+    assert synced(editor) == (words, token)
     type_in(editor, "")
     assert starter + "- No logos." in texts(editor)
 

@@ -95,5 +95,8 @@ class Proving:
         """Each picture with the standard that it is judged by, in which it is not compared with itself."""
         sides = standard.references.approved, standard.references.rejected
         for picture in (*sides[0], *sides[1]):
-            others = (tuple(other for other in side if other.digest != picture.digest) for side in sides)
-            yield picture, replace(standard, references=References(*others))
+            ours, theirs = (tuple(other for other in side if other.digest != picture.digest) for side in sides)
+            yield (
+                picture,
+                replace(standard, references=References(ours, theirs, held_out=(picture,) * (picture in sides[0]))),
+            )

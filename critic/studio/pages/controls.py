@@ -43,7 +43,7 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
             key = gr.Textbox(label=f"The {role}’s key", type="password", interactive=True)
             shell.show([key], lambda session: [gr.update(placeholder=_key_hint(session, role))])
             shell.on([key.blur, key.submit], partial(_enter_key, role=role), key, controls[f"{role}_url"], clears=[key])
-            kept = gr.Checkbox(label=f"Remember the {role}’s key in the system’s keychain", interactive=True)
+            kept = gr.Checkbox(label="Remember it in the system’s keychain", interactive=True)
             shell.show([kept], partial(_remembered, role=role))
             shell.on([kept.input], partial(_remember_key, role=role), kept)
 

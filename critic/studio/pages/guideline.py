@@ -55,7 +55,7 @@ def build(shell: Shell) -> None:
             shell.view("scored", _scored)
             shell.view("rules", _rules)
             shell.view("rubric", _rubric)
-    shell.show([text, token], lambda session: session.editor.given)
+    shell.show([text, token], lambda session: session.editor.given, ahead=True)
     shell.follow(follow_proof)
     shell.follow(lambda session: following.run(session, _scored_run(session)))
     shell.follow(lambda session: session.editor.sync())
