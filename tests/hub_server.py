@@ -18,14 +18,15 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append((self.command, path, self.headers))
         if server.refusal:
             return self.reply(server.refusal[0], b"{}", {"X-Error-Code": server.refusal[1]})
-        if MODEL not in path:
+        repos = server.others | {MODEL: server.files}
+        if not (repo := next((name for name in repos if name in path), None)):
             return self.reply(404, b"{}", {"X-Error-Code": "RepoNotFound"})
         if "/tree/" in path:
-            sizes = {name: len(data) for name, data in server.files.items()} | server.sizes
+            sizes = {name: len(data) for name, data in repos[repo].items()} | server.sizes
             return self.reply(200, [{"type": "file", "path": n, "size": s, "oid": COMMIT} for n, s in sizes.items()])
         if path.startswith("/api/"):
-            return self.reply(200, {"id": MODEL, "sha": COMMIT})
-        data = server.files[path.split("/", 5)[5]]
+            return self.reply(200, {"id": repo, "sha": COMMIT})
+        data = repos[repo][path.split("/", 5)[5]]
         headers = {"ETag": hashlib.sha1(data).hexdigest(), "X-Repo-Commit": COMMIT}
         if server.ranges and self.headers["Range"]:
             return self.reply(206, data[int(self.headers["Range"][6:-1]) :], headers)
@@ -49,7 +50,7 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def hub_with(files, cache, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.files = files
+    server.files, server.others = files, {}
     server.requests, server.sizes, server.refusal, server.ranges, server.drop_after = [], {}, None, True, None
     server.handle_error = lambda *_: None
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

@@ -180,6 +180,7 @@ def test_a_paid_audit_and_its_ratings(paid, server, tmp_path):
     paid.sees("out of credit", "#agreement")
     paid.keyboard.press("Shift+S")
     paid.button("Rate it now").click()
+    paid.counts("#rating .shown", 1)
     paid.keyboard.press("5")
     paid.button("Judge now").click()
     paid.counts(".plot circle", 4)

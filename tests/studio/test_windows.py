@@ -16,6 +16,8 @@ def test_a_model_is_downloaded_previewed_stopped_and_painted_on(visit, shelve, w
     folder, report, going = save_lcm(tmp_path / "model"), Watch.report, threading.Event()
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
+    decoder = {name.removeprefix("draft_vae/"): data for name, data in files.items() if name.startswith("draft_vae/")}
+
     def held_at_a_preview(watch, message, fraction=None, preview=None):
         report(watch, message, fraction, preview)
         while preview and not (going.is_set() or watch.stop.wait(0.05)):
@@ -23,14 +25,15 @@ def test_a_model_is_downloaded_previewed_stopped_and_painted_on(visit, shelve, w
 
     shelve("tiny", "- Never pure red (#FF0000)\n")
     window = visit(guideline="tiny", generator="diffusers", local_model=MODEL, size="64x64", attempts=1, candidates="1")
-    monkeypatch.setattr(hub, "LARGE_DOWNLOAD", 1000)
+    monkeypatch.setattr(hub, "LARGE_DOWNLOAD", sum(map(len, decoder.values())) + 1)
     monkeypatch.setattr(Watch, "report", held_at_a_preview)
     with hub_with(files, tmp_path / "cache", monkeypatch) as server:
+        server.others["madebyollin/taesd"] = decoder
         window.generate("a tiny fox")
         window.sees(f"{MODEL} is a download of")
         assert not any(path.endswith(".safetensors") for _, path, _ in server.requests)
         window.button("Go ahead").click()
-        expect(window.locator(".glimpse")).to_be_visible(timeout=120_000)
+        expect(window.locator(".glimpse")).to_be_visible(timeout=60_000)
         window.button("Stop").click()
         window.sees("The run was stopped")
         going.set()
