@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from critic import images, sheets
 from critic.critique import Critique, Standard
@@ -27,6 +27,7 @@ from critic.workspace.audits import OUTLIER, Audit, Checked, as_outlier
 from critic.workspace.runs import UPLOAD
 
 T = TypeVar("T")
+Kind = Literal["audit", "upload", "request"]  # An audit is stored as one, and an upload is among the recent runs.
 SIDE_BY_SIDE = 12  # Calls to a remote service at once.
 
 
@@ -110,9 +111,9 @@ class Checker:
             lambda watch: finish(self._critiques(watch, ray)), cost=cost, count=len(self.items), things="images"
         )
 
-    def check(self, ray: str | None = None, *, listed: bool = False) -> Job[list[Critique]]:
-        """The images go into the library. `listed` ones are among the recent runs, and the others are an audit."""
-        return self.job(lambda critiques: self._keep(critiques, listed=listed), ray)
+    def check(self, ray: str | None = None, *, kind: Kind = "audit") -> Job[list[Critique]]:
+        """The images go into the library."""
+        return self.job(lambda critiques: self._keep(critiques, kind), ray)
 
     def _critiques(self, watch: Watch, ray: str | None) -> list[Critique]:
         critic, standard, part = self.setup.critic, self.setup.standard, watch.part()
@@ -159,18 +160,27 @@ class Checker:
         except Exception as error:  # One odd file must not cost the verdicts on all the others.
             return Critique.unjudged(item.path, f"{item.path.name} could not be judged: {error!r}.")
 
-    def _keep(self, critiques: list[Critique], *, listed: bool) -> list[Critique]:
+    def _keep(self, critiques: list[Critique], kind: Kind) -> list[Critique]:
         workspace, standard = self.setup.workspace, self.setup.standard
+
+        def stored(index: int) -> Critique:
+            try:
+                return critiques[index].replace(image=str(workspace.images.adopt(self._pictures[index]).path))
+            except InputError as error:  # The file has changed or gone since, so the critique is no longer of it.
+                critiques[index] = Critique.unjudged(critiques[index].image, str(error))
+                return critiques[index]
+
         judged = [index for index in sorted(set(self._firsts)) if not critiques[index].error]
-        copies = list(in_parallel(lambda index: workspace.images.adopt(self._pictures[index]), judged))
-        entries = tuple(
-            Checked(image=c.image, run="" if c.error else id, error=c.error, outlier=c.outlier)
-            for id, c in zip(self.run_ids, critiques, strict=True)
-        )
+        copies = dict(zip(judged, in_parallel(stored, judged), strict=True))
         with workspace.database.transaction():
-            for index, stored in zip(judged, copies, strict=True):
-                self._keep_image(index, critiques[index].replace(image=str(stored.path)), listed=listed)
-            if not listed:
+            for index, critique in copies.items():
+                if not critique.error:
+                    self._keep_image(index, critique, listed=kind == "upload")
+            if kind == "audit":
+                entries = [
+                    Checked(image=c.image, run="" if c.error else id, error=c.error, outlier=c.outlier)
+                    for id, c in zip(self.run_ids, critiques, strict=True)
+                ]
                 id, judge = fingerprint(standard.identity, sorted(self.run_ids)), self.setup.critic.judge_name
                 audit = Audit(id=id, guideline=standard.guideline.name, judge=judge, images=entries)
                 workspace.audits.keep(audit, standard.identity)

@@ -114,9 +114,8 @@ def judge_ahead(
     """Have the cluster fill the driver's cache for these pictures and briefs. Gives the proved standard and faults."""
     critic, standard = setup.critic, setup.standard
     witnesses = dict(enumerate((p, "") for p in critic.witnesses(standard) if not critic.remote))
-    _spread(
-        address, setup.under(replace(standard, references=References(), variant=None, set_aside=())), witnesses, watch
-    )
+    rules = replace(standard, references=References(), variant=None, set_aside=())
+    _spread(address, setup.under(rules), witnesses, watch)
     standard = critic.proved(standard, watch)
     return standard, _spread(address, setup.under(standard), images, watch)
 
@@ -196,9 +195,9 @@ def _loop(
         except CriticError as error:
             yield Stopped("error", error), b"", 0
             return
-        loop = Loop(
-            request, generator, Critic.of(request.judge, known), lambda: standard, Images(Path(folder)).add, watch
-        )
+        words = {Path(attempt.critique.image).stem: attempt.critique.overrides for attempt, _ in earlier}
+        critic = replace(Critic.of(request.judge, known), overrides=lambda picture, _: words.get(picture.digest, ()))
+        loop = Loop(request, generator, critic, lambda: standard, Images(Path(folder)).add, watch)
         for event in loop.run([attempt.at(str(parcel.open(folder).path)) for attempt, parcel in earlier], last):
             if isinstance(event, Stopped):
                 yield event, b"", watch.account.spent

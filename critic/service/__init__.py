@@ -93,7 +93,7 @@ def build(workspace: Workspace, request: Request, host: str = "127.0.0.1", *, ye
             with (path := Path(folder, f"{slug(name.stem)}{suffix}")).open("wb") as file:
                 shutil.copyfileobj(image.file, file)
             checker = Checker(replace(setup, critic=critic), [Item(path, clean_brief(brief))])
-            [found] = checker.check().run(Watch(ask=lambda _: yes))
+            [found] = checker.check(kind="request").run(Watch(ask=lambda _: yes))
         if checker.halts:
             raise UnavailableError(checker.halts[0])
         return found.replace(image=image.filename or path.name)

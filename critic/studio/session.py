@@ -14,6 +14,7 @@ from critic.files import write_whole
 from critic.jobs import Job, Request, Setup, exporting
 from critic.jobs.audit import Item
 from critic.jobs.queue import Lane, Task
+from critic.records import fingerprint
 from critic.reports.export import Contents
 from critic.studio.editor import Editor
 from critic.studio.links import Links
@@ -61,6 +62,7 @@ class Session:
         self.versus = 0
         self.awaited = 0  # The number of an attempt that was asked for. Once it is there, the page follows the run.
         self.unjudged: list[Item] = []  # Uploads that the judge failed on.
+        self.audit = ""  # Empty for the latest.
         self.search = Search()
         self.picked: set[int] = set()
         self.skipped = {"library": 0, "batch": 0}  # How many come before the page that is open.
@@ -85,6 +87,10 @@ class Session:
     @property
     def setup(self) -> Setup:
         return self.state.setup(self.judging)
+
+    def slot(self, work: str) -> str:
+        """For work on the open guideline. Windows share it only if they judge alike."""
+        return f"{work} {self.identity} {fingerprint(self.settings.backend('judge'), self.settings.pass_mark)}"
 
     def set(self, **changes: Any) -> None:
         self.settings = self.settings.changed(self.workspace, **changes)

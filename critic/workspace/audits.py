@@ -47,10 +47,17 @@ class Audits:
         values = audit.id, guideline, audit.created.isoformat(), audit.model_dump_json()
         self.library.runs.database.query("REPLACE INTO audits VALUES (?, ?, ?, ?)", *values)
 
-    def latest(self, guideline: str) -> Audit | None:
-        sql = "SELECT record FROM audits WHERE guideline = ? ORDER BY created DESC LIMIT 1"
-        record = self.library.runs.database.value(sql, guideline)
+    def get(self, guideline: str, id: str = "") -> Audit | None:
+        """This one of the guideline's audits, or else its latest."""
+        sql = "SELECT record FROM audits WHERE guideline = ? ORDER BY id = ? DESC, created DESC LIMIT 1"
+        record = self.library.runs.database.value(sql, guideline, id)
         return record and Audit.model_validate_json(record)
+
+    def listing(self, guideline: str) -> list[tuple[str, datetime, int]]:
+        """The id, the time and the number of images of each, the latest first."""
+        sql = "SELECT id, created, json_array_length(record, '$.images') FROM audits WHERE guideline = ?"
+        rows = self.library.runs.database.query(f"{sql} ORDER BY created DESC", guideline)
+        return [(id, datetime.fromisoformat(created).astimezone(), count) for id, created, count in rows]
 
     def critiques(self, audit: Audit) -> tuple[list[Critique], dict[str, str]]:
         """Each image's critique as it stands now, and the stored copy of each original. Deleted ones are left out."""

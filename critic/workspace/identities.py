@@ -5,6 +5,7 @@ Nothing is written into the user's files. Where the evidence is in doubt, a file
 
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -46,8 +47,8 @@ class Identities:
 
     def of_file(self, kind: Kind, path: Path, text: str) -> Identity:
         """Only reads. A file that is new has the id that `keep` will store."""
-        path, lines = path.resolve(), sorted({fingerprint(line)[:8] for line in text.splitlines() if line.strip()})
-        file = Identity(kind=kind, place=self._place(path), name=path.stem, content=fingerprint(text), lines=lines)
+        path, (content, lines) = path.resolve(), _hashes(text)
+        file = Identity(kind=kind, place=self._place(path), name=path.stem, content=content, lines=lines)
         try:
             status = path.stat()
             file = file.replace(inodes=(status.st_ino, path.parent.stat().st_ino), modified=status.st_mtime)
@@ -110,6 +111,11 @@ class Identities:
 
     def _vacate(self, kind: Kind, place: str) -> None:
         self.database.query("UPDATE identities SET place = NULL WHERE kind = ? AND place = ?", kind, place)
+
+
+@lru_cache(maxsize=16)
+def _hashes(text: str) -> tuple[str, tuple[str, ...]]:
+    return fingerprint(text), tuple(sorted({fingerprint(line)[:8] for line in text.splitlines() if line.strip()}))
 
 
 def _untouched(old: Identity, new: Identity) -> bool:

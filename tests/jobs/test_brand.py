@@ -176,7 +176,7 @@ def test_opening_the_page_starts_no_judging_but_shows_what_is_known(brand, guide
     def proof():
         follow_proof(session := session_on(workspace, guideline="pond", judge="measured"))
         session.queue.wait()
-        return session.queue.get(f"proof {session.identity}")
+        return session.queue.get(session.slot("proof"))
 
     assert proof().result.approved
     Editor(workspace, "pond").change(lambda text: f"{text}\n## Rules\n\n- Vivid colours\n", "")

@@ -12,6 +12,7 @@ import pytest
 import critic
 from critic.images import Picture
 from tests.fakes import PALETTE, RED, disc, saved
+from tests.loopback import CHAT_COST, IMAGE_COST, Loopback
 
 pytestmark = pytest.mark.skipif(
     not find_spec("ray") and os.environ.get("CI") != "true", reason="the `ray` extra is not installed"
@@ -86,6 +87,22 @@ def test_the_checklist_is_proved_alike(address, tmp_path):
         for name, ray in (("spread", address), ("local", None))
     )
     assert spread == local and all(critique.criteria[0].set_aside for critique in spread)
+
+
+def test_paid_work_is_in_the_drivers_ledger_and_an_override_reaches_the_workers(address, tmp_path, workspace):
+    (sheet := tmp_path / "briefs.csv").write_text("brief\na fox\n")
+    guideline, numbers = critic.Guideline.parse("- Calm mood"), iter(range(99))
+    with Loopback(compatible=True) as server:
+        server.paint = lambda call: disc(f"#00{next(numbers):02X}00")
+        judging = {"judge_base_url": server.url, "workspace": workspace.folder, "yes": True}
+        paid = judging | {"base_url": server.url, "size": "64x64", "ray": address}
+        [run] = critic.batch(sheet, guideline, **paid)
+        assert run.passed and run.spent == pytest.approx(IMAGE_COST + CHAT_COST)
+        critic.override(run.best.image, guideline, score=1, brief="a fox", **judging)
+        assert [a.critique.image_pass for a in critic.batch(sheet, guideline, **paid)[0].attempts] == [False, True]
+        critic.check(saved(tmp_path / "ours.png").path, guideline, **judging, ray=address)
+    received = sum(IMAGE_COST if "images" in order.path else CHAT_COST for order in server.orders)
+    assert workspace.database.value("SELECT total(usd) FROM ledger") == pytest.approx(received)
 
 
 def test_a_cluster_that_is_not_there_is_named_at_once(tmp_path):

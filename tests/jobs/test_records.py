@@ -154,7 +154,7 @@ def test_an_audit_shows_later_overrides_and_deletions(workspace):
     critic.override(paths[0], "brand.md", criterion="palette", status="met", **JUDGING)
     [card] = workspace.library.find(Search(showing="not_passed"))
     workspace.library.mark([card.id], deleted=True)
-    critiques, _ = workspace.audits.critiques(workspace.audits.latest(card.run.identity))
+    critiques, _ = workspace.audits.critiques(workspace.audits.get(card.run.identity))
     assert [(critique.image, critique.image_pass) for critique in critiques] == [(str(paths[0]), True)]
 
 

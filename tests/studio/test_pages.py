@@ -29,7 +29,7 @@ def disc(path, color="#1F6F6B", radius=60):
 
 def bring(workspace, settings, paths, brief=""):
     setup = prepare(workspace, settings.judging(Keys(workspace.folder)))
-    Checker(setup, [Item(path, brief) for path in paths]).check(listed=True).run(Watch())
+    Checker(setup, [Item(path, brief) for path in paths]).check(kind="upload").run(Watch())
 
 
 def sketch(workspace, brief, guideline):

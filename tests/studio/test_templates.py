@@ -183,7 +183,7 @@ def paying(studio, tmp_path):
         guideline._add_pictures(session, [saved(tmp_path / "new.png", disc(size=(55, 55))).path], "references")
         studio.draw("guideline")
         server.script(chat("No.", refusal="No."))
-        studio.agree(f"proof {session.identity}")
+        studio.agree(session.slot("proof"))
         assert "is a refusal" in studio.settle("guideline")
 
         session.editor.change(lambda text: "- Dark mood\n", "")

@@ -29,11 +29,15 @@ def build(shell: Shell, *, local: bool) -> None:
     shell.view("findings", _findings)
     shell.on([files.upload], _check_files, files)
     shell.follow(following.references)
-    shell.actions(save_report)
+    shell.actions(open_audit, save_report)
+
+
+def open_audit(session: Session, id: str) -> None:
+    session.audit = id
 
 
 def save_report(session: Session, suffix: Literal[".csv", ".html"]) -> None:
-    if audit := session.workspace.audits.latest(session.identity):
+    if audit := session.workspace.audits.get(session.identity, session.audit):
         critiques, copies = session.workspace.audits.critiques(audit)
         session.offer_page(f"audit{suffix}", lambda: findings.report(critiques, suffix, str(audit), copies))
 
@@ -60,24 +64,26 @@ def _check_files(session: Session, uploads: list[str]) -> None:
 
 def _check(session: Session, sources: list[Path]) -> None:
     session.queue.add(f"audit {session.identity}", "checking", Checker(session.setup, gather(sources)).check())
+    session.audit = ""
 
 
 def _findings(session: Session) -> dict[str, Any]:
     workspace, identity = session.workspace, session.identity
 
     def work_out() -> dict[str, Any] | None:
-        if not (audit := workspace.audits.latest(identity)):
+        if not (audit := workspace.audits.get(identity, session.audit)):
             return None
         critiques, copies = workspace.audits.critiques(audit)
         return {
             "audit": audit,
+            "others": workspace.audits.listing(identity),
             "copies": copies,
             "passing": findings.passing(critiques),
             "summary": findings.summary(critiques),
             "by_rule": findings.by_rule(critiques),
         }
 
-    key = "audit", identity, workspace.database.revision, tuple(session.library.outdated())
+    key = "audit", identity, session.audit, workspace.database.revision, tuple(session.library.outdated())
     return {
         "task": session.queue.get(f"audit {identity}"),
         "found": session.state.remember(key, work_out),

@@ -247,12 +247,12 @@ def follow_proof(session: Session) -> None:
     def known() -> bool:
         return Proving(session.setup.standard, session.setup.critic).known
 
-    session.follow(f"proof {session.identity}", session.state.stamp(session.judging), plan, quick=known)
+    session.follow(session.slot("proof"), session.state.stamp(session.judging), plan, quick=known)
 
 
 def _brand(session: Session) -> dict[str, Any]:
     guideline = session.state.guideline(session.settings.guideline)
-    task, proving = session.tasks.get("import"), session.queue.get(f"proof {session.identity}")
+    task, proving = session.tasks.get("import"), session.queue.get(session.slot("proof"))
     imported = task.result if task and task.result and task.result.name == guideline.name else None
     offers = imported.offers if imported else ()
     critiques = (*proving.result.approved, *proving.result.rejected) if proving and proving.result else ()
@@ -278,7 +278,7 @@ def _pictures(guideline: Guideline) -> list[Offer]:
 
 def _rules(session: Session) -> dict[str, Any]:
     guideline, judge = session.state.guideline(session.settings.guideline), session.settings.backend("judge")
-    task = session.queue.get(f"proof {session.identity}")
+    task = session.queue.get(session.slot("proof"))
     asides = task.result.set_aside if task and task.result and guideline.references else ()
     return {
         "guideline": guideline,

@@ -145,7 +145,7 @@ def _judge(session: Session, items: list[Item]) -> None:
         if faults := [critique.error for critique in task.result if critique.error]:
             session.say(" ".join(dict.fromkeys(faults)), fault=True)
 
-    session.start("upload", "checking", checker.check(listed=True), show)
+    session.start("upload", "checking", checker.check(kind="upload"), show)
 
 
 def _is_image(path: Path) -> bool:

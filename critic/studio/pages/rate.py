@@ -43,7 +43,7 @@ def rate_skipped(session: Session) -> None:
 
 
 def calibrate(session: Session) -> None:
-    task = session.queue.get(f"agreement {session.identity}")
+    task = session.queue.get(session.slot("agreement"))
     if not task or task.busy or not task.result or task.stamp != _stamp(session):
         raise InputError("The comparison is not up to date yet. Try again in a moment.")
     agreement.apply_fit(session.setup, task.result)
@@ -66,7 +66,7 @@ def _stamp(session: Session) -> tuple[str, list[agreement.Rating]]:
 def _follow_agreement(session: Session) -> None:
     rated = (stamp := _stamp(session))[1]
     session.queue.follow(
-        f"agreement {session.identity}",
+        session.slot("agreement"),
         stamp,
         lambda: agreement.compare_with(session.setup, rated) if len(rated) >= FEWEST else None,
     )
@@ -87,7 +87,7 @@ def _rating(session: Session) -> dict[str, Any]:
 
 
 def _agreement(session: Session) -> dict[str, Any]:
-    task, in_use = session.queue.get(f"agreement {session.identity}"), session.setup.standard.calibration
+    task, in_use = session.queue.get(session.slot("agreement")), session.setup.standard.calibration
     found = task and task.result
     applied = bool(found and found.fit and found.fit.wins and found.fit.calibration == in_use)
     return {
