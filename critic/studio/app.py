@@ -42,9 +42,12 @@ def mount(app: FastAPI, state: StudioState, scratch: Path, *, local: bool) -> Fa
     app.get(CHANGES)(changes)
     for route in ("file", "proxy"):  # Gradio's own ways to a file or another site, of which the page needs neither.
         app.api_route(f"/gradio_api/{route}{{rest:path}}", methods=["GET", "HEAD"])(lambda: Response(status_code=403))
+    blocks, _ = lay_out(arrive, local=local)
+    # Gradio's queue is never used, and would look for work a thousand times a second. It has no public setting.
+    blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = 10
     return gr.mount_gradio_app(
         app,
-        lay_out(arrive, local=local)[0],
+        blocks,
         "/",
         theme=theme(),
         head=render(

@@ -49,3 +49,9 @@ def test_the_login_stands_before_every_path():
 def test_a_port_that_is_taken_is_named(workspace):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CriticError, match="Cannot listen on port"):
         launch(workspace, host="127.0.0.1", port=taken.getsockname()[1], open_browser=False)
+
+
+def test_gradios_queue_has_the_pauses_that_we_lengthen():
+    from gradio import Blocks
+
+    assert {"sleep_when_free", "progress_update_sleep_when_free"} <= vars(Blocks()._queue).keys()

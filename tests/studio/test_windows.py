@@ -156,6 +156,11 @@ def test_an_idle_window_draws_nothing_and_a_hidden_one_asks_nothing(visit):
         return window.requests
 
     window = visit()
+    window.evaluate("""() => {
+        const usual = requestAnimationFrame;
+        window.asked = 0;
+        window.requestAnimationFrame = (draw) => (window.asked++, usual(draw));
+    }""")
     assert (asked := requests_in_two_seconds()) and all("/changes/" in url for url in asked)
     window.evaluate("Object.defineProperty(document, 'visibilityState', { value: 'hidden', configurable: true })")
-    assert not requests_in_two_seconds()
+    assert not requests_in_two_seconds() and window.evaluate("asked") < 20  # For frames.

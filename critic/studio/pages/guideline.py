@@ -59,7 +59,13 @@ def build(shell: Shell) -> None:
     shell.follow(follow_proof)
     shell.follow(lambda session: following.run(session, _scored_run(session)))
     shell.follow(lambda session: session.editor.sync())
-    shell.on([text.change], lambda session, *typed: session.editor.type(*typed), text, token, typing=True)
+    shell.on(
+        [text.change],
+        lambda session, typed, over: session.editor.type(typed or "", over or ""),
+        text,
+        token,
+        typing=True,
+    )
     shell.on([guide.upload], _import, guide)
     shell.on([palette.upload], _load_palette, palette)
     shell.on([approved.upload], partial(_add_pictures, side="references"), approved)
