@@ -14,6 +14,7 @@ from critic.records import fingerprint
 from critic.studio.links import ROUTE, Links
 from critic.studio.pages import audits, batches, guideline, library, make, rate
 from critic.studio.rendering import render
+from critic.studio.resting import let_rest
 from critic.studio.session import Session
 from critic.studio.settings import Role, Settings
 from critic.studio.shell import STATIC, Shell
@@ -43,8 +44,7 @@ def mount(app: FastAPI, state: StudioState, scratch: Path, *, local: bool) -> Fa
     for route in ("file", "proxy"):  # Gradio's own ways to a file or another site, of which the page needs neither.
         app.api_route(f"/gradio_api/{route}{{rest:path}}", methods=["GET", "HEAD"])(lambda: Response(status_code=403))
     blocks, _ = lay_out(arrive, local=local)
-    # Gradio's queue is never used, and would look for work a thousand times a second. It has no public setting.
-    blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = 10
+    let_rest(blocks)
     return gr.mount_gradio_app(
         app,
         blocks,

@@ -152,15 +152,18 @@ def test_an_idle_window_draws_nothing_and_a_hidden_one_asks_nothing(visit):
     def requests_in_two_seconds():
         window.wait_for_timeout(1200)
         window.requests.clear()
+        window.evaluate("asked = 0")
         window.wait_for_timeout(2000)
         return window.requests
 
     window = visit()
-    window.evaluate("""() => {
+    window.add_init_script("""{
         const usual = requestAnimationFrame;
         window.asked = 0;
         window.requestAnimationFrame = (draw) => (window.asked++, usual(draw));
     }""")
+    window.reload()
+    window.wait_for_selector("html.ready")
     assert (asked := requests_in_two_seconds()) and all("/changes/" in url for url in asked)
     window.evaluate("Object.defineProperty(document, 'visibilityState', { value: 'hidden', configurable: true })")
-    assert not requests_in_two_seconds() and window.evaluate("asked") < 20  # For frames.
+    assert not requests_in_two_seconds() and window.evaluate("asked") == 0  # For frames.

@@ -21,10 +21,6 @@ new MutationObserver((_, observer) => {
   root.classList.add("ready");
 }).observe(root, { childList: true, subtree: true });
 
-// Gradio never stops the stopwatch of its loading screen, which then asks for sixty frames a second for good.
-const nextFrame = window.requestAnimationFrame;
-window.requestAnimationFrame = (draw) => (/performance\.now\(\).{0,12}\/1e3/.test(draw) ? 0 : nextFrame(draw));
-
 on("click", "#pages [role=tab]", (tab) => (sessionStorage.page = tab.id.replace("-page-button", "")));
 on("click", ".theme", () => (localStorage.dark = document.body.classList.toggle("dark")));
 on("input", ".cut", (slider) => root.style.setProperty("--cut", `${slider.value}%`));
