@@ -173,9 +173,10 @@ class Checker:
         judged = [index for index in sorted(set(self._firsts)) if not critiques[index].error]
         copies = dict(zip(judged, in_parallel(stored, judged), strict=True))
         with workspace.database.transaction():
+            judged_by = workspace.standards.keep(standard)
             for index, critique in copies.items():
                 if not critique.error:
-                    self._keep_image(index, critique, listed=kind == "upload")
+                    self._keep_image(index, critique, judged_by, listed=kind == "upload")
             if kind == "audit":
                 entries = [
                     Checked(image=c.image, run="" if c.error else id, error=c.error, outlier=c.outlier)
@@ -186,14 +187,9 @@ class Checker:
                 workspace.audits.keep(audit, standard.identity)
         return critiques
 
-    def _keep_image(self, index: int, critique: Critique, *, listed: bool) -> None:
+    def _keep_image(self, index: int, critique: Critique, judged_by: str, *, listed: bool) -> None:
         """As a run of one attempt, so that it can be treated like any other."""
         id, item, setup, runs = self.run_ids[index], self.items[index], self.setup, self.setup.workspace.runs
-        run = runs.header(id) if id in runs else Run(id=id, name=item.path.stem, brief=item.brief, generator=UPLOAD)
-        if run.first == 1:  # Else the designer has gone on from it.
-            stopped = "passed" if critique.image_pass else "attempt_limit"
-            run = run.replace(guideline=setup.standard.guideline.name, stopped=stopped)
-            runs.begin(run, setup.stored_request(brief=item.brief), setup.standard, listed=listed)
         attempt = Attempt(
             number=1,
             action="generate",
@@ -206,5 +202,12 @@ class Checker:
             judge=setup.critic.judge_name,
             critique=critique.replace(outlier=False, notes=tuple(n for n in critique.notes if n != OUTLIER)),
         )
+        if not listed and runs.holds(id, attempt, judged_by):
+            return
+        run = runs.header(id) if id in runs else Run(id=id, name=item.path.stem, brief=item.brief, generator=UPLOAD)
+        if run.first == 1:  # Else the designer has gone on from it.
+            stopped = "passed" if critique.image_pass else "attempt_limit"
+            run = run.replace(guideline=setup.standard.guideline.name, stopped=stopped)
+            runs.begin(run, setup.stored_request(brief=item.brief), setup.standard, listed=listed)
         runs.note(id, attempt, setup.standard)
         setup.workspace.library.restore_checked(id)

@@ -25,6 +25,7 @@ def let_rest(blocks: gr.Blocks) -> None:
 @cache
 def _stop_the_stopwatch() -> None:
     """The script must run before Gradio's own, and so cannot go in with `head`."""
-    assert (loader := templates.env.loader)
+    loader = templates.env.loader
+    assert loader
     page = loader.get_source(templates.env, PAGE)[0].replace("<head>", f"<head>{NO_STOPWATCH}", 1)
     templates.env.loader = ChoiceLoader([DictLoader({PAGE: page}), loader])

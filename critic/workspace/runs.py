@@ -146,6 +146,12 @@ class Runs:
             *(json.dumps([result.id for result in critique.failed]), *[critique.image_pass] * 2, image.stem, standard),
         )
 
+    def holds(self, run: str, attempt: Attempt, standard: str) -> bool:
+        """Whether the library has just this, so that there is nothing to write."""
+        sql = "SELECT record FROM library JOIN attempts ON id = attempt WHERE library.run = ? AND library.standard = ?"
+        records = self.database.column(f"{sql} AND NOT deleted", run, standard)
+        return attempt.at(self.images.relative(attempt.critique.image)).model_dump_json() in records
+
     def overrides(self, image: str, guideline: str) -> list[Override]:
         """By the image's hash and the guideline's identity."""
         sql = "SELECT record FROM overrides WHERE image = ? AND guideline = ? ORDER BY criterion"
