@@ -13,7 +13,7 @@ from critic.guideline.measures import Size
 from critic.images import Picture
 from critic.jobs import Job, Request, Setup, exporting, prepare, runs, tools
 from critic.jobs.agreement import apply_fit, compare_with, read_ratings
-from critic.jobs.audit import Checker, gather
+from critic.jobs.audit import Checker, Critiques, gather
 from critic.jobs.batch import Batch
 from critic.jobs.brands.importing import Importer
 from critic.jobs.brands.proving import prove
@@ -85,12 +85,12 @@ def check(
     export: File | None = None,
     ray: str | None = None,
     **options: Unpack[Judging],
-) -> list[Critique]:
+) -> Critiques:
     """A critique of each image, given as files, folders or sheets. `export` names a zip for those that pass."""
-    items = gather([images] if isinstance(images, File) else images, brief or "")
+    items, skipped = gather([images] if isinstance(images, File) else images, brief or "")
     if export:
         exporting.check_name(Path(export))
-    checker = Checker(setup := _prepare(options, guideline, rubric), items)
+    checker = Checker(setup := _prepare(options, guideline, rubric), items, skipped)
     critiques = _perform(checker.check(ray), options)
     if export:
         ids = [id for id, critique in zip(checker.run_ids, critiques, strict=True) if not critique.error]

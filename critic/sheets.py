@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from critic.errors import InputError
-from critic.files import MEGABYTE, read_bytes, read_text
+from critic.files import read_text
+from critic.workbooks import tabs_of
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 MOST_ROWS = 20_000
@@ -38,28 +38,38 @@ class Row:
         return self.cells.get(column, "")
 
 
-def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows under the first header that has the required columns."""
+class Sheet(list[Row]):
+    note = ""  # Which tab was read, if a workbook has others.
+
+
+def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
+    """The rows under the first header that has the required columns. Of a workbook's tabs, the active one is first."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path.name} is in a format that is not read. Save it as .xlsx or CSV.")
+    is_workbook, tabs = path.suffix.lower() in (".xlsx", ".xlsm"), []
     best: tuple[dict[str, int], list[str], str, Iterator[tuple[int, list[str]]]] | None = None
-    for separator, table in _workbook(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _separated(path):
+    for label, table in tabs_of(path, HEADER_WITHIN + MOST_ROWS + 1, MOST_COLUMNS) if is_workbook else _separated(path):
+        tabs += [label] if is_workbook and table else []
         rows = iter(table)
-        for _, header in islice(rows, HEADER_WITHIN):
+        for _, header in islice(rows, 0 if best and is_workbook else HEADER_WITHIN):
             columns = _columns(header, [*required, *optional], path)
             if all(column in columns for column in required):
                 if best is None or len(columns) > len(best[0]):
-                    best = columns, header, separator, rows
+                    best = columns, header, label, rows
                 break
     if best is None:
         raise InputError(
             f"{path.name} needs a header row with the column{'s' * (len(required) > 1)} {', '.join(required)}."
         )
-    columns, header, separator, rows = best
-    filled = ((number, cells) for number, cells in rows if any(map(str.strip, cells)) and cells != header)
-    found = [_row(number, cells, columns, len(header), separator) for number, cells in islice(filled, MOST_ROWS + 1)]
+    columns, header, label, rows = best
+    separator, first = "" if is_workbook else label, slice(columns[required[0]], columns[required[0]] + 1)
+    # A header may be repeated, or merged over two rows.
+    filled = ((n, cells) for n, cells in rows if any(map(str.strip, cells)) and cells[first] != header[first])
+    found = Sheet(_row(n, cells, columns, len(header), separator) for n, cells in islice(filled, MOST_ROWS + 1))
     if not 0 < len(found) <= MOST_ROWS:
         raise InputError(f"{path.name} has {f'more than the limit of {MOST_ROWS:,}' if found else 'no'} rows.")
+    if others := ", ".join(f"“{tab}”" for tab in tabs if tab != label):
+        found.note = f"The tab “{label}” of {path.name} was read, and not {others}."
     return found
 
 
@@ -113,20 +123,3 @@ def _separated(path: Path) -> Iterator[tuple[str, Table]]:
     # Among separators that find the same columns the first wins, so try those on the first lines first.
     opening = next((line for line in text.split("\n", HEADER_WITHIN) if line.strip()), "")
     return ((separator, table(separator)) for separator in sorted(",;\t|", key=lambda s: s not in opening))
-
-
-def _workbook(path: Path) -> Iterator[tuple[str, Table]]:
-    from openpyxl import load_workbook
-
-    data = io.BytesIO(read_bytes(path, limit_mb=50))
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > 200 * MEGABYTE:
-            raise InputError(f"{path.name} unpacks to more than the limit of 200 MB.")
-        for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
-            if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()
-                rows = enumerate(sheet.iter_rows(max_col=MOST_COLUMNS, values_only=True), 1)
-                filled = islice(((n, row) for n, row in rows if any(row)), HEADER_WITHIN + MOST_ROWS + 1)
-                yield "", [(n, ["" if cell is None else str(cell) for cell in row]) for n, row in filled]
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
-        raise InputError(f"{path.name} is not an Excel workbook that can be read; it may have a password.") from error

@@ -71,14 +71,18 @@ def check(report: list[str], maps: str | None, **options: Any) -> Outcome:
         raise InputError("Maps of the off-palette areas need a guideline with a closed palette.")
     critiques = api.check(**options)
     for name in report:
-        write_whole(Path(name), findings.report(critiques, Path(name).suffix, _about(options)))
+        write_whole(
+            Path(name), findings.report(critiques, Path(name).suffix, _about(options), skipped=critiques.skipped)
+        )
     if maps and guideline:
         findings.write_maps(critiques, guideline, Path(maps))
+    for name, each in findings.skipped_names(critiques, critiques.skipped):
+        options["watch"].tell(f"Skipped {name}: {each.reason}")  # On stderr, where `--json` tells of them too.
 
     def lines() -> Iterable[str]:
         for critique in critiques:
             yield from text.critique_lines(critique, full=len(critiques) == 1)
-        yield findings.summary(critiques)
+        yield findings.summary(critiques, critiques.skipped)
         if options["export"]:
             yield f"Wrote {options['export']} with the images that pass, each once, and their critique logs."
 

@@ -8,17 +8,35 @@ from pathlib import Path
 import json5
 
 from critic.color import Swatch
+from critic.color.aco import aco_swatches
 from critic.color.ase import ase_swatches
 from critic.color.notation import COOLORS, find_colors
-from critic.color.tokens import css_swatches, token_swatches
+from critic.color.tables import table_swatches
+from critic.color.tokens import android_swatches, css_swatches, token_swatches
 from critic.errors import InputError
 from critic.files import read_bytes, read_text
 
-STYLE_SHEETS = (".css", ".scss", ".less")
+STYLE_SHEETS = (".css", ".scss", ".sass", ".less")
 TOKEN_FILES = (".json", ".json5", ".tokens")
-PALETTE_SUFFIXES = (".ase", ".gpl", ".hex", *STYLE_SHEETS, *TOKEN_FILES)
+TABLES = (".csv", ".tsv")
+PALETTE_SUFFIXES = (".ase", ".aco", ".gpl", ".hex", *STYLE_SHEETS, *TOKEN_FILES)
 LIMIT_MB = 2
 JSON5_LIMIT = 200_000  # Characters. Its parser is hundreds of times slower than JSON's.
+ANDROID = re.compile(r"(?:[^<]|<[?!])*+<resources\b")
+# Paint.NET's file: comments after a semicolon, and a colour on each line with its alpha first.
+PAINT_NET = re.compile(r"(?:\s*+(?:;.*+|[0-9a-fA-F]{8}[ \t]*+(?:;.*+)?$))++\s*", re.M)
+
+
+def is_palette(path: Path) -> bool:
+    """Whether a file is a palette and not a guide in words. With some endings, only its content tells."""
+    suffix = path.suffix.lower()
+    if suffix not in (".txt", ".xml", *TABLES):
+        return suffix in PALETTE_SUFFIXES
+    text = read_text(path)
+    try:
+        return bool(table_swatches(text) if suffix in TABLES else ANDROID.match(text) or PAINT_NET.fullmatch(text))
+    except ValueError:  # A table of colours, with a fault that reading it will name.
+        return True
 
 
 def read_palette(source: Path | str) -> tuple[Swatch, ...]:
@@ -39,6 +57,8 @@ def _swatches(path: Path) -> Iterable[Swatch]:
     suffix = path.suffix.lower()
     if suffix == ".ase":
         return ase_swatches(read_bytes(path, LIMIT_MB))
+    if suffix == ".aco":
+        return aco_swatches(read_bytes(path, LIMIT_MB))
     text = read_text(path, LIMIT_MB)
     if suffix == ".gpl":
         return _gimp(text)
@@ -46,7 +66,11 @@ def _swatches(path: Path) -> Iterable[Swatch]:
         return css_swatches(text)
     if suffix in TOKEN_FILES:
         return token_swatches(_json(text))
-    return _listed(text)
+    if ANDROID.match(text):
+        return android_swatches(text)
+    if PAINT_NET.fullmatch(text):
+        return [Swatch(hex=f"#{digits}") for digits in re.findall(r"^[ \t]*FF([0-9A-F]{6})", text.upper(), re.M)]
+    return (suffix in TABLES and table_swatches(text)) or _listed(text)
 
 
 def _json(text: str) -> object:

@@ -141,7 +141,7 @@ class Critic:
         """The kinds of ground that the picture fits, if the choice of a variant hangs on that."""
         if standard.variant or not any(variant.ground for variant in standard.guideline.variants):
             return []
-        key = fingerprint(picture.digest, measured.VERSION, "grounds")
+        key = fingerprint(picture.key, measured.VERSION, "grounds")
         if (kept := self.cache.get(key)) is None:
             kept = self.cache[key] = " ".join(measured.grounds(picture)).encode()
         return kept.decode().split()
@@ -153,9 +153,9 @@ class Critic:
 
     def _key(self, picture: Picture, test: Test, context: Context) -> str:
         if isinstance(test, Question):
-            return fingerprint(picture.digest, self.judge and self.judge.key(test, context))
+            return fingerprint(picture.key, self.judge and self.judge.key(test, context))
         return fingerprint(
-            picture.digest, self.likeness.key(test) if isinstance(test, References) else (measured.VERSION, test)
+            picture.key, self.likeness.key(test) if isinstance(test, References) else (measured.VERSION, test)
         )
 
     def _verdicts(self, picture: Picture, tests: list[Test], context: Context, watch: Watch) -> dict[Test, Verdict]:
@@ -190,7 +190,7 @@ class Critic:
             yield from zip(questions, self.judge.judge(picture, questions, context, watch), strict=True)
 
     def _notes(self, picture: Picture, standard: Standard, verdicts: dict[Test, Verdict]) -> list[str]:
-        key = fingerprint(picture.digest, "note")
+        key = fingerprint(picture.key, "note")
         if (note := self.cache.get(key)) is None:
             note = self.cache[key] = picture.note.encode()
         notes = [note.decode()] if note else []

@@ -1,7 +1,6 @@
 """Judging existing images: files, nested folders and lists. The originals are only read."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
@@ -9,12 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from critic import images, sheets
+from critic import sheets
 from critic.critique import Critique, Standard
 from critic.critique.standard import clean_brief
 from critic.errors import CancelledError, CriticError, InputError, UnavailableError
 from critic.images import Picture
 from critic.jobs import cluster
+from critic.jobs.folders import contents
 from critic.jobs.job import Job
 from critic.jobs.setup import Setup
 from critic.judges.references import FEWEST_IN_SET
@@ -23,11 +23,12 @@ from critic.records import fingerprint
 from critic.refine import Attempt
 from critic.watch import Watch
 from critic.workspace import Run
-from critic.workspace.audits import OUTLIER, Audit, Checked, as_outlier
+from critic.workspace.audits import OUTLIER, Audit, Checked, Skipped, as_outlier
 from critic.workspace.runs import UPLOAD
 
 T = TypeVar("T")
 SIDE_BY_SIDE = 12  # Calls to a remote service at once.
+NAMED = 5  # Skipped files, in the message that there is nothing else.
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,31 @@ class Item:
     fault: str = ""
 
 
-def gather(sources: Iterable[str | Path], brief: str = "") -> list[Item]:
-    """The images that the user means. `brief` serves wherever a list gives none."""
-    brief, items = clean_brief(brief), []
+class Critiques(list[Critique]):
+    skipped: tuple[Skipped, ...] = ()  # What else the folders hold.
+
+
+def gather(sources: Iterable[str | Path], brief: str = "") -> tuple[list[Item], list[Skipped]]:
+    """The images that the user means, and what is passed over. `brief` serves wherever a list gives none."""
+    brief, items, skipped = clean_brief(brief), [], []
     for source in map(Path, sources):
         if source.is_dir():
-            items += [Item(path, brief) for path in images_in(source)]
+            entries = list(contents(source))
+            items += [Item(each.path, brief, each.fault) for each in entries if not each.skipped]
+            skipped += [Skipped(path=str(each.path), reason=each.skipped) for each in entries if each.skipped]
         elif source.suffix.lower() in sheets.SUFFIXES:
-            items += [listed(source, row, brief) for row in sheets.read_sheet(source, ["image"], ["brief"])]
+            rows = sheets.read_sheet(source, ["image"], ["brief"])
+            items += [listed(source, row, brief) for row in rows]
+            skipped += [Skipped(path=str(source.absolute()), reason=rows.note)] * bool(rows.note)
         else:
             items.append(Item(source.absolute(), brief))
     if not items:
-        raise InputError("There are no images to check.")
+        causes = [f"{Path(each.path).name}: {each.reason}" for each in skipped[:NAMED]]
+        more = [f"And {len(skipped) - NAMED:,} more."] * (len(skipped) > NAMED)
+        raise InputError(" ".join(["There are no images to check.", *causes, *more]))
     if len(items) == 1 and not items[0].fault and not items[0].path.exists():
         raise InputError(f"There is no file or folder {items[0].path}.")
-    return items
+    return items, skipped
 
 
 def listed(sheet: Path, row: sheets.Row, brief: str = "") -> Item:
@@ -63,22 +74,11 @@ def listed(sheet: Path, row: sheets.Row, brief: str = "") -> Item:
         return Item(path, fault=f"Row {row.number} of {sheet.name}: {error}")
 
 
-def images_in(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"Cannot read the folder {error.filename}: {error.strerror}.")
-
-    for parent, folders, files in os.walk(folder.absolute(), onerror=refuse):
-        # Hidden names are version control and the like, or the resource forks that macOS leaves beside files.
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
-        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in images.SUFFIXES)
-
-
 class Checker:
     """Judges each distinct image once, and can keep the images in the library."""
 
-    def __init__(self, setup: Setup, items: Sequence[Item]) -> None:
-        self.setup, self.items = setup, items
+    def __init__(self, setup: Setup, items: Sequence[Item], skipped: Sequence[Skipped] = ()) -> None:
+        self.setup, self.items, self.skipped = setup, items, tuple(skipped)
         self._pictures = [Picture(item.path) for item in items]
         self.halts: list[str] = []  # A judge that cannot work would fail every other image too.
 
@@ -110,7 +110,7 @@ class Checker:
             lambda watch: finish(self._critiques(watch, ray)), cost=cost, count=len(self.items), things="images"
         )
 
-    def check(self, ray: str | None = None, *, listed: bool = False) -> Job[list[Critique]]:
+    def check(self, ray: str | None = None, *, listed: bool = False) -> Job[Critiques]:
         """The images go into the library. `listed` ones are among the recent runs, and the others are an audit."""
         return self.job(lambda critiques: self._keep(critiques, listed=listed), ray)
 
@@ -159,7 +159,7 @@ class Checker:
         except Exception as error:  # One odd file must not cost the verdicts on all the others.
             return Critique.unjudged(item.path, f"{item.path.name} could not be judged: {error!r}.")
 
-    def _keep(self, critiques: list[Critique], *, listed: bool) -> list[Critique]:
+    def _keep(self, critiques: list[Critique], *, listed: bool) -> Critiques:
         workspace, standard = self.setup.workspace, self.setup.standard
         judged = [index for index in sorted(set(self._firsts)) if not critiques[index].error]
         copies = list(in_parallel(lambda index: workspace.images.adopt(self._pictures[index]), judged))
@@ -172,9 +172,13 @@ class Checker:
                 self._keep_image(index, critiques[index].replace(image=str(stored.path)), listed=listed)
             if not listed:
                 id, judge = fingerprint(standard.identity, sorted(self.run_ids)), self.setup.critic.judge_name
-                audit = Audit(id=id, guideline=standard.guideline.name, judge=judge, images=entries)
+                audit = Audit(
+                    id=id, guideline=standard.guideline.name, judge=judge, images=entries, skipped=self.skipped
+                )
                 workspace.audits.keep(audit, standard.identity)
-        return critiques
+        found = Critiques(critiques)
+        found.skipped = self.skipped
+        return found
 
     def _keep_image(self, index: int, critique: Critique, *, listed: bool) -> None:
         """As a run of one attempt, so that it can be treated like any other."""

@@ -40,6 +40,7 @@ class Batch:
         request = request.replace(generator=request.generator.replace(name=generator_name(request.generator)))
         self.workspace, self.sheet, self.setup = workspace, sheet, prepare(workspace, request)
         rows = sheets.read_sheet(sheet, ["brief"], ["name", "size", "guideline"])
+        self.note = rows.note
         # An upload has no place to be known by, so its rows go by their guideline and their cells alone.
         uploaded = sheet.resolve().is_relative_to(workspace.folder / UPLOADS)
         text = "\n".join(repr(sorted(row.cells.items())) for row in rows)
@@ -90,6 +91,8 @@ class Batch:
 
     def _run(self, rows: Sequence[Row], watch: Watch, ray: str | None, *, one_by_one: bool) -> list[Run]:
         self._keep_identities()
+        if self.note:
+            watch.report(self.note)
         generator, critic = open_generator(self.setup.request.generator), self.setup.critic
         play, workers = runs.play_with(generator), SIDE_BY_SIDE if generator.abilities.remote or critic.remote else 1
         if ray:

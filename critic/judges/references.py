@@ -40,7 +40,7 @@ class References:
         if len(self.approved) + len(self.rejected) > MOST_REFERENCES:
             raise InputError(f"There are more than the limit of {MOST_REFERENCES} reference pictures.")
         sides = self.approved, self.rejected, self.held_out
-        return fingerprint(*(sorted(picture.digest for picture in side) for side in sides))
+        return fingerprint(*(sorted(picture.key for picture in side) for side in sides))
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Likeness:
         return (np.abs(own - theirs.mean(0)) / spread + nearest) / 2
 
     def style_features(self, picture: Picture) -> np.ndarray:
-        return remembered(self.cache, fingerprint(picture.digest, "handling", VERSION), lambda: describe(picture))
+        return remembered(self.cache, fingerprint(picture.key, "handling", VERSION), lambda: describe(picture))
 
     def _features(self, picture: Picture) -> np.ndarray:
         if not self.siglip:

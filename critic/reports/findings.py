@@ -16,6 +16,7 @@ from critic.judges.measured import measure, off_palette_map
 from critic.reports.pages import render
 from critic.rubric import BRIEF
 from critic.sheets import write_sheet
+from critic.workspace.audits import Skipped
 
 PICTURED = 12  # Images shown for each rule. The rest are listed.
 
@@ -33,11 +34,11 @@ class Finding(NamedTuple):
     path: str
 
 
-def summary(critiques: Sequence[Critique]) -> str:
+def summary(critiques: Sequence[Critique], skipped: Sequence[Skipped] = ()) -> str:
     passed, unjudged = sum(c.image_pass for c in critiques), sum(bool(c.error) for c in critiques)
     failed = len(critiques) - passed - unjudged
     counts = f"{len(critiques)} checked: {passed} passed, {failed} did not, {unjudged} could not be judged."
-    return counts + _coverage(critiques)
+    return counts + f" {len(skipped)} skipped." * bool(skipped) + _coverage(critiques)
 
 
 def _coverage(critiques: Sequence[Critique]) -> str:
@@ -60,13 +61,28 @@ def passing(critiques: Sequence[Critique]) -> list[tuple[str, Critique]]:
     return [(name, critique) for name, critique in _named(critiques) if critique.image_pass]
 
 
-def report(critiques: Sequence[Critique], suffix: str, about: str = "", copies: Mapping[str, str] = {}) -> bytes:
+def skipped_names(critiques: Sequence[Critique], skipped: Sequence[Skipped]) -> list[tuple[str, Skipped]]:
+    """Each with its path from the folder that it shares with the images."""
+    names = _relative([*(each.path for each in skipped), *(critique.image for critique in critiques)])
+    return list(zip(names, skipped, strict=False))
+
+
+def report(
+    critiques: Sequence[Critique],
+    suffix: str,
+    about: str = "",
+    copies: Mapping[str, str] = {},
+    skipped: Sequence[Skipped] = (),
+) -> bytes:
     """A page says what it is `about`, and shows the workspace's `copies` of any originals that may have gone."""
+    others = skipped_names(critiques, skipped)
     if suffix.lower() == ".csv":
-        return write_sheet([Finding._fields[:-1], *(f[:-1] for _, findings in by_rule(critiques) for f in findings)])
+        rows = [finding[:-1] for _, findings in by_rule(critiques) for finding in findings]
+        rows += [Finding("Skipped", name, "skipped", s.reason, None, False, "", 0, None, "")[:-1] for name, s in others]
+        return write_sheet([Finding._fields[:-1], *rows])
     if suffix.lower() in (".html", ".htm"):
-        found = {"summary": summary(critiques), "by_rule": by_rule(critiques), "passing": passing(critiques)}
-        return render("audit", **found, pictured=PICTURED, about=about, copies=copies)
+        found = {"summary": summary(critiques, skipped), "by_rule": by_rule(critiques), "passing": passing(critiques)}
+        return render("audit", **found, skipped=others, pictured=PICTURED, about=about, copies=copies)
     raise InputError("A report's name must end in .csv or .html.")
 
 
@@ -82,9 +98,13 @@ def write_maps(critiques: Sequence[Critique], guideline: Guideline, folder: Path
 
 def _named(critiques: Sequence[Critique]) -> list[tuple[str, Critique]]:
     """Each critique with its image's path from the folder that they all share."""
-    paths = [Path(os.path.normpath(critique.image)) for critique in critiques]
+    return list(zip(_relative([critique.image for critique in critiques]), critiques, strict=True))
+
+
+def _relative(files: Sequence[str]) -> list[str]:
+    paths = [Path(os.path.normpath(file)) for file in files]
     shared = os.path.commonpath([path.parent for path in paths]) if len({path.anchor for path in paths}) == 1 else ""
-    return [(str(path).removeprefix(shared).lstrip("/\\"), c) for path, c in zip(paths, critiques, strict=True)]
+    return [str(path).removeprefix(shared).lstrip("/\\") for path in paths]
 
 
 def _findings(critiques: Sequence[Critique]) -> Iterator[Finding]:

@@ -21,12 +21,20 @@ class Checked(Record):
     outlier: bool = False
 
 
+class Skipped(Record):
+    """What a folder or a workbook holds beside the images that were checked."""
+
+    path: str
+    reason: str
+
+
 class Audit(Record):
     id: str  # Follows from the guideline and the images' content, so a move changes nothing.
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     guideline: str  # Its name.
     judge: str
     images: tuple[Checked, ...]
+    skipped: tuple[Skipped, ...] = ()
 
     def __str__(self) -> str:
         names = zip(*(Path(each.image).parent.parts for each in self.images), strict=False)

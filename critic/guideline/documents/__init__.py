@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from critic.color.palette_files import PALETTE_SUFFIXES, read_palette
+from critic.color.palette_files import is_palette, read_palette
 from critic.errors import InputError
 from critic.files import read_bytes, read_text, state_of
 from critic.guideline.colors.swatches import unique
@@ -25,7 +25,7 @@ def markdown_of(path: Path) -> str:
     suffix = path.suffix.lower()
     if UNREADABLE.fullmatch(suffix):
         raise InputError(f"{path.name} cannot be read as a guideline. Save it as .docx, .pptx, PDF, HTML or text.")
-    if suffix in PALETTE_SUFFIXES:
+    if is_palette(path):
         return _palette(path)
     if suffix in (*PAGE_SUFFIXES, ".pdf"):
         return _converted(path.absolute(), state_of(path))

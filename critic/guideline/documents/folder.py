@@ -8,7 +8,7 @@ from pathlib import Path
 
 from critic.errors import InputError
 from critic.files import is_file, read_bytes
-from critic.images import SUFFIXES
+from critic.images import PICTURE_SUFFIXES
 
 MAX_PICTURE_MB = 50
 MOST_FOLDERS = 500  # Searched for a picture that is not where its address says.
@@ -21,7 +21,7 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         file = self._inside(self.path / name.lstrip("/"))
-        if file.suffix.lower() not in SUFFIXES:
+        if file.suffix.lower() not in PICTURE_SUFFIXES:
             raise InputError("It is not a picture file.")
         if not is_file(file):
             # A site serves /img/a.png from a folder such as static/img, and a component adds a folder of its own.

@@ -3,6 +3,7 @@
 import math
 import re
 
+from critic.guideline.language.paper import print_sizes
 from critic.guideline.measures import Dimensions, Size
 from critic.guideline.vocabulary import has, only, pattern
 
@@ -48,6 +49,8 @@ def dimensions_in(text: str) -> Dimensions | None:
         return None
     text = re.sub(r"(?<=\d)[,.](?=\d{3}\b)", "", text)
     sizes = [(int(w), int(h)) for w, h in PIXELS.findall(text) if max(int(w), int(h)) >= SMALLEST_EDGE]
+    # Where the guide has worked the pixels out itself, its rounding counts.
+    sizes += [each for each in print_sizes(text) if all(math.dist(sorted(each), sorted(size)) > 5 for size in sizes)]
     ratios = [float(w.replace(",", ".")) / int(h) for w, h in RATIO.findall(text) if int(h) <= 21]
     if pattern(OTHER_NUMBERS).search(re.sub(r"\(\D*?\)", "", text)):
         return None

@@ -13,7 +13,7 @@ from critic.errors import InputError
 from critic.files import read_bytes, read_text, write_whole
 from critic.guideline.documents import DOCUMENT_LIMIT_MB
 from critic.guideline.documents.archives import opened
-from critic.jobs.audit import images_in
+from critic.jobs.folders import images_in
 from critic.workspace.catalog import inside
 
 PAGES = (".html", ".htm")
@@ -30,7 +30,7 @@ class Bundle(NamedTuple):
 
 def bundle_of(paths: Sequence[Path], scratch: Path) -> Bundle:
     """What must be unpacked, or laid out as the guide expects it, goes into the scratch folder."""
-    pictures = [path for path in paths if path.suffix.lower() in images.SUFFIXES]
+    pictures = [path for path in paths if path.suffix.lower() in images.PICTURE_SUFFIXES]
     others = [path for path in paths if path not in pictures]
     if len(others) > 1:
         raise InputError(f"Import one guide at a time, and not both {others[0].name} and {others[1].name}.")

@@ -11,7 +11,7 @@ from critic.guideline.documents.pictures import examples_in
 from critic.guideline.editing import Side
 from critic.guideline.front_matter import read_front_matter
 from critic.images import MAX_FILE_MB, Picture
-from critic.jobs.audit import images_in
+from critic.jobs.folders import images_in
 from critic.records import Record
 from critic.workspace.catalog import Catalog, inside
 

@@ -94,7 +94,7 @@ class LocalJudge:
         return [verdicts[question] for question in questions]
 
     def _sight(self, picture: Picture) -> Sight:
-        key = fingerprint(picture.digest, VERSION, traits.version())
+        key = fingerprint(picture.key, VERSION, traits.version())
         if (kept := self._cache.get(key)) is None:
             sight = traits.sight_of(picture, self.siglip.patches(picture) | self.dino.patches(picture))
             kept = self._cache[key] = sight.model_dump_json().encode()

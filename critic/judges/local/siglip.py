@@ -135,7 +135,7 @@ class Siglip:
 
 
 def _key(picture: Picture, boxes: Boxes) -> str:
-    return fingerprint(picture.digest, MODEL, "on paper", boxes)
+    return fingerprint(picture.key, MODEL, "on paper", boxes)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

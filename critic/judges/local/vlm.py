@@ -86,7 +86,7 @@ class Vlm:
         vectors = network.get_input_embeddings()(ids)
         image = torch.tensor(self._look(picture)).reshape(-1, vectors.shape[1])
         vectors[ids == network.config.image_token_id] = image.to(vectors)
-        memory = _recent.pop((picture.digest, self.model), None)
+        memory = _recent.pop((picture.key, self.model), None)
         start = len(opening) if memory else 0
         output = network.model.text_model(
             inputs_embeds=vectors[None, start:],
@@ -96,7 +96,7 @@ class Vlm:
             use_cache=True,
         )
         output.past_key_values.crop(len(opening) - len(tree))
-        _recent[picture.digest, self.model] = output.past_key_values
+        _recent[picture.key, self.model] = output.past_key_values
         if len(_recent) > MOST_RECENT:
             del _recent[next(iter(_recent))]
         hidden = output.last_hidden_state[0, [end - start for end in ends]]
@@ -113,7 +113,7 @@ class Vlm:
             patches = model.vision_model(pixels.to(model.device, model.dtype)).last_hidden_state
             return model.connector(patches).float().cpu().numpy()
 
-        return remembered(self._cache, fingerprint(picture.digest, self.model), encode)
+        return remembered(self._cache, fingerprint(picture.key, self.model), encode)
 
     def _plain(self, text: str) -> str:
         """Text in which nothing can be taken for one of the model's own markers."""

@@ -35,7 +35,9 @@ def build(shell: Shell, *, local: bool) -> None:
 def save_report(session: Session, suffix: Literal[".csv", ".html"]) -> None:
     if audit := session.workspace.audits.latest(session.identity):
         critiques, copies = session.workspace.audits.critiques(audit)
-        session.offer_page(f"audit{suffix}", lambda: findings.report(critiques, suffix, str(audit), copies))
+        session.offer_page(
+            f"audit{suffix}", lambda: findings.report(critiques, suffix, str(audit), copies, audit.skipped)
+        )
 
 
 def _check_folder(session: Session, typed: str | None) -> None:
@@ -59,7 +61,7 @@ def _check_files(session: Session, uploads: list[str]) -> None:
 
 
 def _check(session: Session, sources: list[Path]) -> None:
-    session.queue.add(f"audit {session.identity}", "checking", Checker(session.setup, gather(sources)).check())
+    session.queue.add(f"audit {session.identity}", "checking", Checker(session.setup, *gather(sources)).check())
 
 
 def _findings(session: Session) -> dict[str, Any]:
@@ -73,7 +75,8 @@ def _findings(session: Session) -> dict[str, Any]:
             "audit": audit,
             "copies": copies,
             "passing": findings.passing(critiques),
-            "summary": findings.summary(critiques),
+            "summary": findings.summary(critiques, audit.skipped),
+            "skipped": findings.skipped_names(critiques, audit.skipped),
             "by_rule": findings.by_rule(critiques),
         }
 

@@ -1,7 +1,6 @@
 """A PDF as Markdown. Type sizes give the headings, and positions give the columns and tables."""
 
 import re
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -18,10 +17,10 @@ from critic.guideline.documents.pdf.tables import take_tables
 from critic.guideline.documents.rendering import is_verdict
 from critic.guideline.limits import check_length
 from critic.guideline.stance import stance_of
+from critic.images.pdf import PDFIUM
 
 MAX_PAGES = 1000
 HEADING_SIZE = 1.15  # Times the size of the running text.
-PDFIUM = threading.Lock()  # The library may serve only one thread at a time.
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from critic.guideline.documents.blocks import side_named
 from critic.guideline.documents.markup import ATTRIBUTE, CALLOUT, TEMPLATE_TAG, as_tag, plain_markdown, without_hidden
 from critic.guideline.limits import check_length
-from critic.images import SUFFIXES
+from critic.images import PICTURE_SUFFIXES
 
 MARKDOWN = MarkdownIt("commonmark").enable("table").disable("code")
 PICTURE = re.compile(
@@ -68,7 +68,7 @@ def _in_tag(attributes: str, names: dict[str, str]) -> list[dict[str, str]]:
         said["alt"] = next((value for key, value in values.items() if key.lower().endswith("alt")), "")
         said["data-caption"] = values.get("caption") or values.get("text") or values.get("description", "")
         for key, value in values.items():
-            is_file = f".{value.partition('?')[0].rpartition('.')[2].lower()}" in SUFFIXES
+            is_file = f".{value.partition('?')[0].rpartition('.')[2].lower()}" in PICTURE_SUFFIXES
             if (is_file and key not in ("href", "alt", "title", "srcset")) or value.startswith("data:image/"):
                 side = side_named(group) or side_named(key)
                 pictures.append(said | {"src": value} | ({"data-side": side} if side else {}))
