@@ -16,7 +16,7 @@ MAX_DEPTH = 32
 
 
 def token_swatches(tree: Any) -> list[Swatch]:
-    """The opaque colours of a W3C or Style Dictionary token tree, of Figma's variables, or of plain nested names and values.
+    """The opaque colours of W3C or Style Dictionary tokens, Figma's variables, or plain nested names and values.
 
     Raises ValueError for a colour token that is broken.
     """

@@ -40,8 +40,9 @@ def contents(folder: Path, *, links: bool = True) -> Iterator[Entry]:
             continue
         folders = []
         for path in paths:
-            # Hidden names are version control and the like, or the resource forks that macOS leaves beside files.
-            if path.name.startswith(".") or path.name == "__MACOSX":
+            if path.name.startswith("._") or path.name in (".DS_Store", "__MACOSX"):
+                continue  # What macOS keeps about the other files.
+            if path.name.startswith("."):
                 yield Entry(path, "It is hidden.")
             elif not os.path.isdir(path):  # noqa: PTH112 - pathlib's raises where it may not look.
                 yield _file(path)

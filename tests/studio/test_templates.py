@@ -183,7 +183,7 @@ def paying(studio, tmp_path):
         guideline._add_pictures(session, [saved(tmp_path / "new.png", disc(size=(55, 55))).path], "references")
         studio.draw("guideline")
         server.script(chat("No.", refusal="No."))
-        studio.agree(f"proof {session.identity}")
+        studio.agree(session.slot("proof"))
         assert "is a refusal" in studio.settle("guideline")
 
         session.editor.change(lambda text: "- Dark mood\n", "")
@@ -280,8 +280,10 @@ def handing_over(studio, tmp_path, monkeypatch):
     assert "No rule is broken" in studio.settle("audits")
     saved(tmp_path / "assets" / "bad.png", disc(RED))
     (tmp_path / "assets" / "cut.png").write_bytes(b"")
+    (tmp_path / "assets" / "notes.txt").write_text("Notes")
     audits._check(session, [tmp_path / "assets"])
-    assert "good.png" in studio.settle("audits")
+    assert "good.png" in (page := studio.settle("audits"))
+    assert "1 skipped." in page and "notes.txt" in page
 
     studio.act("pick", id=card.id, picked=True)
     assert "1 selected" in studio.draw("library")

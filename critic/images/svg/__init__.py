@@ -68,7 +68,7 @@ class _Drawing:
                 element.attrib.pop(name, None)
             if re.fullmatch(r"#[^/\\]*", target) and tag_of(element) != "image":
                 element.set("href", target)
-            elif target and element in drawn and tag_of(element) != "a":
+            elif target and element in drawn and tag_of(element) not in ("a", "script"):
                 element.set("href", self._embedded(target, tag_of(element), depth))
         return styles.background
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
 from critic.errors import InputError
+from critic.images.svg.values import UndrawnError, plain
 
 if TYPE_CHECKING:
     from critic.images.svg.styles import Styles
@@ -49,11 +50,8 @@ def check_drawn(root: Element, styles: Styles, notes: list[str]) -> set[Element]
             notes.append(note)
         if tag == "switch":
             element[:] = _chosen(element, notes)
-        if tag != "script":
-            ids = re.findall(r"url\(#([^)]+)\)", " ".join(style.values())) + [href_of(element)[1:]] * (tag != "a")
-            waiting += [styles.by_id[id] for id in ids if id in styles.by_id]
-        else:
-            drawn.remove(element)
+        ids = re.findall(r"url\(#([^)]+)\)", " ".join(style.values())) + [href_of(element)[1:]] * (tag != "a")
+        waiting += [styles.by_id[id] for id in ids if id in styles.by_id]
         waiting += [child for child in element if not DEFINITIONS.fullmatch(tag_of(child))]
     return drawn
 
@@ -86,8 +84,24 @@ def _chosen(switch: Element, notes: list[str]) -> list[Element]:
     """The child that a browser draws or, for a label in HTML, the stand-in that diagram editors put after it."""
     children = [c for c in switch if _applies(c) and not re.match(r"\{|title|desc|metadata", tag_of(c))]
     if len(children) > 1 and tag_of(children[0]) == "foreignObject" and tag_of(children[1]) in ("text", "image"):
-        html = " ".join(f"{each.tag} {each.get('style', '')}" for each in children[0].iter())
-        if "".join(children[0].itertext()).strip() and not re.search(r"\}(img|svg|canvas|video) |gradient|url\(", html):
-            notes.append("Labels in HTML were drawn from the plain stand-ins that the SVG gives for them.")
+        if _is_plain_label(*children[:2]):
+            notes.append("Labels in HTML were drawn from the SVG's own stand-ins, which may be cut short.")
             return children[1:2]
     return children[:1]
+
+
+def _is_plain_label(html: Element, stand_in: Element) -> bool:
+    """Whether the HTML is only words, in no colour that its stand-in would lose."""
+    if not "".join(html.itertext()).strip() or any(re.search(r"\}(img|svg|canvas|video)$", e.tag) for e in html.iter()):
+        return False
+    if tag_of(stand_in) == "image":  # A picture of the label as it was drawn.
+        return True
+    styles = ";".join(f"color:{each.get('color', '')};{each.get('style', '')}" for each in html.iter())
+    values = re.findall(r"(?:color|background[\w-]*|border|shadow)\s*:\s*([^;\s][^;]*)", styles)
+    try:
+        colors = {plain("color", value, False) for value in values}
+    except UndrawnError:
+        return False
+    return colors <= {"#000000", "#ffffff", "#00000000", "inherit", stand_in.get("fill")} and not any(
+        each.get("class") for each in html.iter()
+    )

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from critic.images.svg.cascade import Sheet
 from critic.images.svg.elements import HREFS, cannot_draw, href_of, tag_of
 from critic.images.svg.fonts import with_stand_ins
-from critic.images.svg.values import COLORS, UNDRAWN, UndrawnError, plain, substituted
+from critic.images.svg.values import UNDRAWN, UndrawnError, plain, substituted
 
 # Properties that may also be written as attributes.
 PRESENTATION = re.compile(
@@ -16,6 +16,7 @@ PRESENTATION = re.compile(
     r"|(dominant|alignment)-baseline|baseline-shift|direction|unicode-bidi|writing-mode"
 )
 CSS_ONLY = ("transform", "transform-box", "mix-blend-mode", "isolation", *UNDRAWN)
+INLINE = ("font-kerning", "mix-blend-mode", "isolation", "image-rendering")
 SHAPES = {
     "rect": ("x", "y", "width", "height", "rx", "ry"),
     "image": ("x", "y", "width", "height"),
@@ -152,14 +153,11 @@ def _write(element: Element, style: dict[str, str]) -> None:
     """As attributes, apart from those that resvg reads only in `style`."""
     inline = []
     for name, value in reversed(style.items()):
-        if name in ("font", "marker", "font-kerning", "mix-blend-mode", "isolation", "image-rendering") or (name.startswith(("font-", "marker-")) and name.partition("-")[0] in style):
+        # Between a shorthand and its parts, the order decides.
+        if name in INLINE or name.partition("-")[0] in style.keys() & {"font", "marker"}:
             inline.append(f"{name}:{value}")
-        elif (
-            value
-            and not name.startswith(("background", "animation"))
-            and (value != "inherit" or name not in COLORS[:3])
-        ):
-            element.set(name, value)
-        elif name in COLORS:
+        elif not value or (value == "inherit" and INHERITED.match(name)):
             element.attrib.pop(name, None)
+        elif not name.startswith(("background", "animation")):
+            element.set(name, value)
     element.set("style", ";".join(inline))
