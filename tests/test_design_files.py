@@ -210,4 +210,5 @@ def test_print_sizes(text, sizes):
 
 @pytest.mark.parametrize("text", ["## Sizes\n- 1080 × 1080\n- A4 at 300 dpi", "Sizes: 1080x1080 or A4, 300 dpi."])
 def test_a_print_size_stands_among_a_guides_sizes(text):
-    assert Guideline.parse(text).dimensions.sizes == ((1080, 1080), (2480, 3508))
+    (rule,) = Guideline.parse(text).rules
+    assert rule.measure.sizes == ((1080, 1080), (2480, 3508))

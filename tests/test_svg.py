@@ -23,7 +23,7 @@ def box(attributes=""):
 
 
 def styled(css, body=None):
-    return f"<style>{css}</style>{body or box('class="a" id="b"')}".replace("TEAL", TEAL)
+    return (f"<style>{css}</style>" + (body or box('class="a" id="b"'))).replace("TEAL", TEAL)
 
 
 def label(style):
@@ -34,8 +34,8 @@ def label(style):
 INNER = base64.b64encode(svg(box(f'fill="var(--a, {TEAL})"')).encode()).decode()
 ALL_TEAL = {
     "variable of a variable": styled(":root{--b:var(--c);--c:TEAL}.a{fill:var(--b, red)}"),
-    "nearest variable": styled(":root{--c:red}g{--c:TEAL}", f"<g>{box('fill="var(--c)"')}</g>"),
-    "variable of a use": styled("use{--c:TEAL}", f'<defs>{box('id="r" fill="var(--c,red)"')}</defs><use href="#r"/>'),
+    "nearest variable": styled(":root{--c:red}g{--c:TEAL}", "<g>" + box('fill="var(--c)"') + "</g>"),
+    "variable of a use": styled("use{--c:TEAL}", box('id="r" fill="var(--c,red)"') + '<use href="#r"/>'),
     "variable in a function": styled(".a{--c:31 111 107;fill:rgb(var(--c) / 100%)}"),
     "missing variable": styled("svg{fill:TEAL}.a{fill:red;fill:var(--none)}"),
     "circular variable": styled(".a{--x:var(--y);--y:var(--x);fill:var(--x,TEAL)}"),
@@ -57,7 +57,11 @@ ALL_TEAL = {
     "transform": styled(".a{fill:TEAL;transform:translateX(400px) rotate(.5turn) translateY(-300px)}"),
     "embedded": f'<image width="400" height="300" href="data:image/svg+xml;base64,{INNER}"/>',
     "illustrator": '<switch><foreignObject requiredExtensions="http://ns.adobe.com/AdobeIllustrator/10.0/"><p/>'
-    f"</foreignObject>{box(f'fill="{TEAL}"')}</switch>",
+    "</foreignObject>" + box(f'fill="{TEAL}"') + "</switch>",
+    "wrong kind of reference": styled(".a{fill:TEAL;clip-path:url(#b);mask:url(#b);filter:url(#none)}"),
+    "length in a variable": styled(
+        "svg{--w:400px}rect{fill:TEAL;opacity:null}", '<rect width="var(--w)" height="300"/>'
+    ),
     "hidden link": box(f'fill="{TEAL}"') + '<g style="display:none"><image href="sketch.png"/></g>',
 }
 
@@ -86,6 +90,8 @@ def test_css_is_worked_out(tmp_path, body):
         (styled(".a{animation:x 1s forwards}"), "animation"),
         (styled("svg{background:linear-gradient(red,blue)}"), "background"),
         (styled("svg{background:red url(a.png)}"), "background"),
+        (styled("svg{transform:scale(.5)}"), "outermost"),
+        (styled("svg{stroke-dasharray:.5}", '<path pathLength="1"/>'), "pathLength"),
         (styled("@import 'brand.css';"), "brand.css"),
         (styled("@layer a{.a{fill:red}}"), "@layer"),
         (styled("svg{.a{fill:red}}"), "nested"),
@@ -105,6 +111,14 @@ def test_css_is_worked_out(tmp_path, body):
 def test_what_cannot_be_drawn_is_named(tmp_path, body, cause):
     with pytest.raises(InputError, match=f"^a.svg .*{cause}"):
         _ = written(tmp_path / "a.svg", svg(body)).image
+
+
+@pytest.mark.parametrize("shadow", ["drop-shadow(20px 0 0 #F2A65A)", "url(#sRGB)", "url(#linearRGB)"])
+def test_a_shadow_keeps_its_colour(tmp_path, shadow):
+    part = '<feDropShadow dx="20" stdDeviation="0" flood-color="#F2A65A"/>'
+    filters = [f'<filter id="{s}" color-interpolation-filters="{s}">{part}</filter>' for s in ("sRGB", "linearRGB")]
+    body = "".join(filters) + f'<rect width="300" height="300" style="filter:{shadow}"/>'
+    assert distance(written(tmp_path / "a.svg", svg(body)), "#F2A65A", (310, 150)) < 1
 
 
 def test_a_diagram_label_is_drawn_from_its_stand_in(tmp_path):

@@ -1,5 +1,6 @@
 """Print sizes, such as "A4 at 300 dpi", as pixels."""
 
+import math
 import re
 
 RESOLUTION = re.compile(r"(?<![\d.])([1-9]\d{1,3}) ?[dp]pi\b", re.I)
@@ -25,9 +26,10 @@ def print_sizes(text: str) -> list[tuple[int, int]]:
         unit = MILLIMETRES.get(match[4].lower(), INCH)
         found.append((match, [float(side.replace(",", ".")) * unit for side in (match[1], match[3])]))
     for match in NAMED.finditer(text):
-        if not MEASURED.search(text, match.end(), match.end() + 32):  # "A4 (297 × 210 mm)" is one size.
+        sides = PAPERS[re.sub(r"^us.", "", match[1].lower())]
+        if all(math.dist(sides, sorted(measured)) > 3 for other, measured in found if other.re is MEASURED):
+            # Else it is the name of a measure beside it, as in "A4 (297 × 210 mm)".
             before = re.search(r"(?i)(landscape|horizontal) $", text[: match.start()])
-            sides = PAPERS[re.sub(r"^us.", "", match[1].lower())]
             found.append((match, sorted(sides, reverse=bool(before or LANDSCAPE.match(text, match.end())))))
     sizes = []
     for match, (width, height) in sorted(found, key=lambda pair: pair[0].start()):

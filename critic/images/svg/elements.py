@@ -83,10 +83,10 @@ def _applies(element: Element) -> bool:
 def _chosen(switch: Element, notes: list[str]) -> list[Element]:
     """The child that a browser draws or, for a label in HTML, the stand-in that diagram editors put after it."""
     children = [c for c in switch if _applies(c) and not re.match(r"\{|title|desc|metadata", tag_of(c))]
-    if len(children) > 1 and tag_of(children[0]) == "foreignObject" and tag_of(children[1]) in ("text", "image"):
-        if _is_plain_label(*children[:2]):
-            notes.append("Labels in HTML were drawn from the SVG's own stand-ins, which may be cut short.")
-            return children[1:2]
+    has_stand_in = [tag_of(child) for child in children[:2]] in (["foreignObject", "text"], ["foreignObject", "image"])
+    if has_stand_in and _is_plain_label(*children[:2]):
+        notes.append("Labels in HTML were drawn from the SVG's own stand-ins, which may be cut short.")
+        return children[1:2]
     return children[:1]
 
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from critic.images.svg.cascade import Sheet
 from critic.images.svg.elements import HREFS, cannot_draw, href_of, tag_of
 from critic.images.svg.fonts import with_stand_ins
-from critic.images.svg.values import UNDRAWN, UndrawnError, plain, substituted
+from critic.images.svg.values import UNDRAWN, UndrawnError, as_shadow, plain, substituted
 
 # Properties that may also be written as attributes.
 PRESENTATION = re.compile(
@@ -15,8 +15,13 @@ PRESENTATION = re.compile(
     r"|overflow|lighting-color|paint-order|vector-effect|transform-origin|(shape|image)-rendering|(letter|word)-spacing"
     r"|(dominant|alignment)-baseline|baseline-shift|direction|unicode-bidi|writing-mode"
 )
-CSS_ONLY = ("transform", "transform-box", "mix-blend-mode", "isolation", *UNDRAWN)
+CSS_ONLY = ("transform", "transform-box", "mix-blend-mode", "isolation", "white-space", *UNDRAWN)
 INLINE = ("font-kerning", "mix-blend-mode", "isolation", "image-rendering")
+REFERENCES = {"clip-path": "clipPath", "mask": "mask", "filter": "filter"}
+HANDED_DOWN = ("color-scheme", "stroke-dasharray", "color-interpolation-filters")
+IDENTITY = re.compile(
+    r"(\s|rotate\(0\)|scale\(1([ ,]+1)?\)|translate\([0 ,]+\)|matrix\(1([ ,]+0){2}[ ,]+1([ ,]+0){2}\))*"
+)
 SHAPES = {
     "rect": ("x", "y", "width", "height", "rx", "ry"),
     "image": ("x", "y", "width", "height"),
@@ -39,7 +44,11 @@ class Styles:
         self._variables: dict[Element, dict[str, str]] = {}
         self._declared: dict[Element, list[tuple[str, str]]] = {}
         for element, declared in sheet.declarations():
-            names = [name for name in element.attrib if PRESENTATION.fullmatch(name)]
+            if tag_of(element).startswith("{"):
+                continue
+            element.attrib.pop("requiredFeatures", None)  # Browsers no longer heed it.
+            lengths = [name for name in SHAPES.get(tag_of(element), ()) if "(" in element.get(name, "")]
+            names = [name for name in element.attrib if PRESENTATION.fullmatch(name) or name in lengths]
             attributes = [(name, element.attrib.pop(name).strip()) for name in names]
             self._declared[element] = attributes + [(name, value) for name, value, _ in declared]
         self._resolve(root, {})
@@ -47,6 +56,8 @@ class Styles:
         self.background = self.resolved[root].get("background-color", "")
 
     def _resolve(self, element: Element, inherited: dict[str, str]) -> None:
+        if element not in self._declared:  # HTML, or an editor's own data.
+            return
         self._variables[element], variables, style = inherited, inherited, {}
         if tag_of(element) == "style":
             element.text, element[:] = "", []
@@ -58,18 +69,36 @@ class Styles:
                 name = self._longhand(element, name)
                 if name and name not in style and (found := _value(name, value, variables, scheme)) is not None:
                     style[name] = found
-            if style.get("transform-box") == "fill-box" and "transform-origin" in style:
-                name, value = "transform-box", "fill-box"
-                if "transform" in style or "transform" in element.attrib:
-                    raise UndrawnError
+            if fault := self._fault(element, style, variables):
+                self.faults[element] = fault
         except UndrawnError:
             self.faults[element] = f"the style “{name}: {value[:60]}”" if name else "variables that are too long"
+        for name, tag in REFERENCES.items():  # A browser ignores a broken one, where resvg hides the element.
+            link = re.fullmatch(r"url\(#([^)]*)\)", style.get(name, ""))
+            if link and (link[1] not in self.by_id or tag_of(self.by_id[link[1]]) != tag):
+                style[name] = "none"
+        if tag_of(element) == "feDropShadow" and variables.get("color-interpolation-filters", "").lower() == "srgb":
+            style["flood-color"] = as_shadow(style.get("flood-color", ""))
         self.resolved[element] = style
         _write(element, style)
         if tag_of(element) == "use":
             self._uses.append((element, variables))
         for child in element:
             self._resolve(child, variables)
+
+    def _fault(self, element: Element, style: dict[str, str], variables: dict[str, str]) -> str:
+        """What resvg draws otherwise than a browser, though it knows each value."""
+        transform = style.get("transform", element.get("transform", ""))
+        if not IDENTITY.fullmatch(transform):
+            if element is self._root:
+                return "a transform on its outermost element"
+            if style.get("transform-box") == "fill-box":
+                return "the style “transform-box: fill-box”"
+        if "pathLength" in element.attrib and variables.get("stroke-dasharray", "none") != "none":
+            return "dashes that are measured by pathLength"
+        if style.get("color-interpolation") == "linearRGB" and re.search("Gradient|mask", tag_of(element)):
+            return "the style “color-interpolation: linearRGB”"
+        return ""
 
     def _longhand(self, element: Element, name: str) -> str:
         """The property under which a declaration is kept. Empty if it changes nothing in the drawing."""
@@ -86,7 +115,7 @@ class Styles:
         copies: dict[object, str] = {}
         for use, variables in self._uses:  # Copies add to the list.
             target = self.by_id.get(href_of(use)[1:])
-            if target is None or self._variables[target] == variables:
+            if target is None or self._variables.get(target, variables) == variables:
                 continue
             if (key := (target, frozenset(variables.items()))) not in copies:
                 copies[key] = self._copy(target, variables)
@@ -97,7 +126,8 @@ class Styles:
     def _copy(self, target: Element, variables: dict[str, str]) -> str:
         copy = deepcopy(target)
         for old, new in zip(target.iter(), copy.iter(), strict=True):
-            self._declared[new] = self._declared.get(old, [])
+            if old in self._declared:
+                self._declared[new] = self._declared[old]
             new.attrib.pop("id", None)
             self._copied += 1
         if self._copied > MOST_COPIES:
@@ -110,8 +140,8 @@ class Styles:
 
 
 def _with_variables(declared: list[tuple[str, str]], inherited: dict[str, str]) -> dict[str, str]:
-    """The variables of an element, and its colour scheme, which is handed down in the same way."""
-    own = {name: value for name, value in declared if name.startswith("--") or name == "color-scheme"}
+    """The variables of an element, and those of its properties that we must know further down."""
+    own = {name: value for name, value in declared if name.startswith("--") or name in HANDED_DOWN}
     if not own:
         return inherited
     variables = {name: value for name, value in inherited.items() if name not in own}
@@ -137,7 +167,7 @@ def _value(name: str, declared: str, variables: dict[str, str], scheme: str) -> 
     filled = substituted(declared, variables)
     value = plain(name, filled.strip(), "dark" in scheme and "light" not in scheme) if filled else None
     if name == "background-color":
-        if "(" in (filled or "") and value is None:
+        if value is None and filled not in (None, "", "none"):
             raise UndrawnError
         return value if value is None or value.startswith("#") else ""
     if value is None and filled != declared:  # A bad variable does not give way to a weaker declaration.
@@ -158,6 +188,8 @@ def _write(element: Element, style: dict[str, str]) -> None:
             inline.append(f"{name}:{value}")
         elif not value or (value == "inherit" and INHERITED.match(name)):
             element.attrib.pop(name, None)
+        elif name == "white-space" and value.startswith("pre"):
+            element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
         elif not name.startswith(("background", "animation")):
             element.set(name, value)
     element.set("style", ";".join(inline))

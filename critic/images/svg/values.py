@@ -11,9 +11,11 @@ from coloraide import Color
 
 COLORS = ("fill", "stroke", "color", "stop-color", "flood-color", "lighting-color", "background-color")
 KEYWORDS = {"currentcolor": "currentColor", "canvas": "#ffffff", "canvastext": "#000000"}
+NUMBERS = re.compile(r"(\w+-)?opacity|stroke-(width|miterlimit|dashoffset)")
 DEGREES = {"deg": 1, "grad": 0.9, "rad": 180 / math.pi, "turn": 360}
 # For each property, the values that a browser draws and resvg does not.
 UNDRAWN = {
+    "all": ".*",
     "clip-path": r"(?!none|url\().*",
     "mask": r"(?!none|url\(#[^)]*\)$).*",
     "mix-blend-mode": "plus-.*",
@@ -57,7 +59,7 @@ def substituted(value: str, variables: Mapping[str, str], depth: int = 0) -> str
 @lru_cache(maxsize=8192)
 def plain(name: str, value: str, dark: bool) -> str | None:
     """The value for resvg, or None for one that a browser ignores. `dark` is the element's colour scheme."""
-    if value.lower() in ("inherit", "initial", "unset", "revert"):
+    if value.lower() in ("inherit", "initial", "unset", "revert") and name != "all":
         return value.lower()
     tokens = _tokens(value)
     if name in COLORS:
@@ -66,6 +68,10 @@ def plain(name: str, value: str, dark: bool) -> str | None:
         return "scale(1)" if value == "none" else " ".join(map(_transform, tokens))
     if name == "d":
         return str(tokens[0].arguments[0].value) if value.startswith("path(") else "" if value == "none" else None
+    if NUMBERS.fullmatch(name) and len(tokens) == 1 and tokens[0].type == "ident":
+        return None
+    if len(tokens) == 1 and tokens[0].type == "ident" and name in ("display", "visibility", "mix-blend-mode"):
+        value = value.lower()
     if "(" in value and name != "font-family":
         value = " ".join(_part(token, dark) for token in tokens)
     if re.search(r"\b(calc|min|max|clamp|env)\(|\d(v[wh]|vmin|vmax|rem|ch)\b", re.sub(r"url\(.*?\)", "", value)):
@@ -75,13 +81,22 @@ def plain(name: str, value: str, dark: bool) -> str | None:
     return value or None
 
 
+def as_shadow(color: str) -> str:
+    """resvg takes the colour of a shadow in an sRGB filter for linear light, so that is how it gets it."""
+    if not color.startswith("#"):
+        return color
+    linear = Color(color).convert("srgb-linear")
+    return _hex(Color("srgb", linear.coords(), linear.alpha()))
+
+
 def _tokens(value: str) -> list[Any]:
     return [token for token in tinycss2.parse_component_value_list(value, True) if token.type != "whitespace"]
 
 
 def _part(token: Any, dark: bool) -> str:
     if token.type == "function" and token.lower_name == "drop-shadow":
-        parts = (_color(each, dark) or each.serialize() for each in _tokens(tinycss2.serialize(token.arguments)))
+        arguments = _tokens(tinycss2.serialize(token.arguments))
+        parts = (as_shadow(_color(each, dark) or each.serialize()) for each in arguments)
         return f"drop-shadow({' '.join(parts)})"
     return _url(token) or str(token.serialize())
 
