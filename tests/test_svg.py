@@ -62,6 +62,7 @@ ALL_TEAL = {
     "length in a variable": styled(
         "svg{--w:400px}rect{fill:TEAL;opacity:null}", '<rect width="var(--w)" height="300"/>'
     ),
+    "repeated id": styled("use{fill:TEAL}", box('id="r"') + '<g id="r"/><use href="#r"/>'),
     "hidden link": box(f'fill="{TEAL}"') + '<g style="display:none"><image href="sketch.png"/></g>',
 }
 

@@ -6,7 +6,7 @@ import logging
 from PIL import Image
 from psd_tools import PSDImage
 from psd_tools.api.utils import get_transparency_index, has_transparency
-from psd_tools.constants import ColorMode, Resource
+from psd_tools.constants import AlphaChannelMode, ColorMode, Resource
 
 from critic.errors import InputError
 from critic.images.formats import check_size
@@ -21,7 +21,8 @@ def read_photoshop(data: bytes, notes: list[str]) -> Image.Image:
     if document.color_mode in (ColorMode.DUOTONE, ColorMode.MULTICHANNEL) or document.depth == 32:
         mode = "32-bit" if document.depth == 32 else document.color_mode.name.lower()
         raise InputError(f"is a {mode} Photoshop document, whose colours are not read. Export it as PNG")
-    if Resource.ALTERNATE_SPOT_COLORS in document.image_resources:
+    channels = getattr(document.image_resources.get_data(Resource.DISPLAY_INFO), "alpha_channels", ())
+    if any(channel.mode == AlphaChannelMode.SPOT for channel in channels):
         raise InputError("has spot colour channels, which are not drawn. Merge them, or export it as PNG")
     # Drawing the layers ourselves would lose effects and adjustments.
     if (image := document.topil(apply_icc=False)) is None:

@@ -12,6 +12,7 @@ from critic.guideline.colors.swatches import TOKEN, ColorBook, Used, unique
 from critic.guideline.language.clauses import LIKELY, POSSIBLE, Clause
 from critic.guideline.language.measuring import FILLER
 from critic.guideline.language.negation import governing_stance
+from critic.guideline.language.paper import print_sizes
 from critic.guideline.language.sizes import canvas_in, states_size
 from critic.guideline.language.subjects import core_of
 from critic.guideline.stance import negates
@@ -187,6 +188,8 @@ def _can_be_seen(clause: Clause, used: list[Used]) -> bool:
     apart = apart or any(pattern(r"\w only$|^nur für").search(title) for title in passage.headings)
     if valued and not apart and (any(has("topic.palette", title) for title in titles) or not passage.headings):
         return clause.stance == "avoid" or not is_reserved(f"{passage.label} {clause.sentence}")
+    if print_sizes(clause.text) and not apart and any(has("topic.size", title) for title in titles):
+        return True
     # A colour value or a size is a sign of a rule by itself, so the model need only allow it.
     return clause.chance >= (POSSIBLE if (valued and not apart) or states_size(clause.text) else LIKELY)
 

@@ -51,6 +51,9 @@ class Styles:
             names = [name for name in element.attrib if PRESENTATION.fullmatch(name) or name in lengths]
             attributes = [(name, element.attrib.pop(name).strip()) for name in names]
             self._declared[element] = attributes + [(name, value) for name, value, _ in declared]
+        for element in root.iter():  # Of two with one id, a browser takes the first and resvg the last.
+            if self.by_id.get(element.get("id", ""), element) is not element:
+                del element.attrib["id"]
         self._resolve(root, {})
         self._follow_uses()
         self.background = self.resolved[root].get("background-color", "")
