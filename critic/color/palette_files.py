@@ -16,7 +16,7 @@ from critic.color.tokens import android_swatches, css_swatches, token_swatches
 from critic.errors import InputError
 from critic.files import read_bytes, read_text
 
-STYLE_SHEETS = (".css", ".scss", ".sass", ".less")
+STYLE_SHEETS = (".css", ".scss", ".less")
 TOKEN_FILES = (".json", ".json5", ".tokens")
 TABLES = (".csv", ".tsv")
 PALETTE_SUFFIXES = (".ase", ".aco", ".gpl", ".hex", *STYLE_SHEETS, *TOKEN_FILES)

@@ -257,6 +257,8 @@ def branding(studio, tmp_path, monkeypatch):
 
 def handing_over(studio, tmp_path, monkeypatch):
     session = studio.open(guideline="ours")
+    batches._open(session, Path(__file__).parents[1] / "design_files" / "tabs.xlsx")
+    assert "and not “Spring”" in studio.settle("batches")
     (sheet := tmp_path / "briefs.csv").write_text("brief,size\n" + "a fox,\na hen,huge\n" * 13)
     batches._open(session, sheet)
     monkeypatch.setattr("critic.generators.diffusion.generator.default_model", lambda: str(tmp_path / "not here"))

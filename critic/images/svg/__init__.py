@@ -66,8 +66,9 @@ class _Drawing:
             target = href_of(element)
             for name in HREFS:
                 element.attrib.pop(name, None)
-            if re.fullmatch(r"#[^/\\]*", target) and tag_of(element) != "image":
-                element.set("href", target)
+            if target.startswith("#") and tag_of(element) != "image":
+                if target[1:] in styles.by_id:  # Else resvg may take it for a file's name.
+                    element.set("href", target)
             elif target and element in drawn and tag_of(element) not in ("a", "script"):
                 element.set("href", self._embedded(target, tag_of(element), depth))
         return styles.background
