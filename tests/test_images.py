@@ -71,7 +71,7 @@ def svg(body, size='width="400" height="300"'):
     return f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:x="http://www.w3.org/1999/xlink" {size}>{body}</svg>'
 
 
-@pytest.mark.parametrize("suffix", sorted(SUFFIXES - {".svg"}))
+@pytest.mark.parametrize("suffix", sorted(SUFFIXES - {".svg", ".svgz", ".pdf", ".ai", ".psd", ".psb"}))
 def test_every_raster_format_is_read(tmp_path, suffix):
     picture = saved(Image.new("RGB", (96, 64), TEAL.hex), tmp_path / f"a{suffix}", lossless=True)
     assert (picture.image.mode, picture.size, picture.note, picture.image.info) == ("RGB", (96, 64), "", {})
@@ -195,9 +195,8 @@ def test_an_svg_reads_no_other_file(tmp_path, monkeypatch):
             f'<image width="99" height="99" x:href="{target}"/>',
             f'<filter id="f"><feImage href="{target}"/></filter><rect width="99" height="99" filter="url(#f)"/>',
         ):
-            picture = written(tmp_path / "a.svg", svg(body))
-            assert picture.image.getbbox() is None
-            assert "left out" in picture.note
+            with pytest.raises(InputError, match=r"a\.svg links to .*which is not read"):
+                _ = written(tmp_path / "a.svg", svg(body)).image
 
 
 def test_an_svg_takes_no_entity_from_another_file(tmp_path):

@@ -257,6 +257,8 @@ def branding(studio, tmp_path, monkeypatch):
 
 def handing_over(studio, tmp_path, monkeypatch):
     session = studio.open(guideline="ours")
+    batches._open(session, Path(__file__).parents[1] / "design_files" / "tabs.xlsx")
+    assert "and not “Spring”" in studio.settle("batches")
     (sheet := tmp_path / "briefs.csv").write_text("brief,size\n" + "a fox,\na hen,huge\n" * 13)
     batches._open(session, sheet)
     monkeypatch.setattr("critic.generators.diffusion.generator.default_model", lambda: str(tmp_path / "not here"))
@@ -280,8 +282,10 @@ def handing_over(studio, tmp_path, monkeypatch):
     assert "No rule is broken" in studio.settle("audits")
     saved(tmp_path / "assets" / "bad.png", disc(RED))
     (tmp_path / "assets" / "cut.png").write_bytes(b"")
+    (tmp_path / "assets" / "notes.txt").write_text("Notes")
     audits._check(session, [tmp_path / "assets"])
-    assert "good.png" in studio.settle("audits")
+    assert "good.png" in (page := studio.settle("audits"))
+    assert "1 skipped." in page and "notes.txt" in page
 
     studio.act("pick", id=card.id, picked=True)
     assert "1 selected" in studio.draw("library")
