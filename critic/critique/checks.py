@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from critic.guideline.language.asking import is_gate
-from critic.guideline.measures import ClosedPalette, Margin, Measure, Share, measure_for
+from critic.guideline.measures import ClosedPalette, Margin, Measure, Share, StrokeWidth, measure_for
 from critic.guideline.rule import Rule
 from critic.judges.protocol import Question
 from critic.judges.references import References
@@ -49,6 +49,8 @@ def _parts(rule: Rule) -> Iterator[Rule]:
     """The rule, cut so that each part asks one thing. Of a gate, only the part that made it one stays required."""
     of_a_wish = isinstance(rule.measure, Margin) or rule.measure in map(measure_for, rule.wishes)
     none = {"measure": None, "wishes": (), "rest": None}
+    if isinstance(rule.measure, StrokeWidth):  # The width and the evenness that it implies are one demand.
+        rule = rule.model_copy(update={"weight": rule.weight / 2})
     if rule.measure and not of_a_wish:
         yield rule.model_copy(update=none | {"measure": rule.measure, "required": rule.required and not rule.wishes})
     for wish in rule.wishes:

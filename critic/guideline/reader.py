@@ -73,12 +73,19 @@ def read(text: str, front: FrontMatter) -> Reading:
         *(f"{name} has no colour value, so it is not measured. Give its hex value." for name in unresolved),
         *(f"The correction of {id!r} fits no rule; the rule's words may have changed." for id in strays),
     )
-    rules = merged(sorted(rules, key=lambda rule: rule.line), corrections)
+    paragraphs = {clause.line: clause.passage.line for clause in clauses}
+    rules = merged(sorted(rules, key=lambda rule: rule.line), corrections, paragraphs)
     rules = [corrected(rule, corrections[rule.id]) if rule.id in corrections else rule for rule in rules]
-    rules = [rule.model_copy(update={"required": False}) if rule.doubt else rule for rule in rules]
     if all(rule.kind == "not_scored" for rule in rules) and not (front.references or front.rejected):
         warnings += ("The guideline has no rule that a picture can show.",)
-    return Reading(tuple(without_contradictions(rules, variants)), variants, palette, forbidden, unresolved, warnings)
+    rules = [_as_question(rule) if rule.doubt else rule for rule in without_contradictions(rules, variants)]
+    return Reading(tuple(rules), variants, palette, forbidden, unresolved, warnings)
+
+
+def _as_question(rule: Rule) -> Rule:
+    """A rule in doubt is no gate, and the designer is shown its whole sentence."""
+    text = rule.sentence if rule.text in rule.sentence else rule.text
+    return rule.model_copy(update={"required": False, "text": text})
 
 
 def _whole_remarks(statements: Iterable[Statement]) -> Iterator[Statement]:
@@ -89,7 +96,7 @@ def _whole_remarks(statements: Iterable[Statement]) -> Iterator[Statement]:
             yield from own
         elif not (clause := own[0].clause).passage.heading:
             whole = trim(clause.sentence) or clause.thought
-            yield from (replace(each, clause=replace(each.clause, thought=whole)) for each in own)
+            yield from (replace(each, clause=replace(each.clause, thought=whole, words=whole)) for each in own)
 
 
 def _off_photographs(rule: Rule, variants: tuple[Variant, ...]) -> Rule:

@@ -1,6 +1,7 @@
 """One line of the checklist that a guideline becomes."""
 
-from typing import Literal
+import re
+from typing import Literal, Self
 
 from critic.guideline.measures import Measure, measure_for
 from critic.guideline.stance import negates
@@ -10,6 +11,9 @@ from critic.traits.wording import Rest
 
 Kind = Literal["must", "avoid", "not_scored"]
 Source = Literal["measured", "judged", "eye"]
+TERSE = 6  # Words.
+PART = r"(?:^|[,;:(–—] ?| (?:and|but|und|aber) )"  # What may stand before a part of a sentence, and after one.
+PART_END = r"(?:[,;:)]| [(–—-]| (?:and|or|but|without|rather|und|oder|ohne)\b|$)"
 
 
 class Variant(Record):
@@ -47,10 +51,21 @@ class Rule(Record):
 
     @property
     def in_full(self) -> str:
-        """The rule as a whole thought. One for the eye keeps the designer's own sentence, if that has its "no"."""
-        if self.source == "eye" and self.sentence and (self.kind == "avoid") == negates(self.sentence):
-            return self.text if self.sentence in self.text else self.sentence
-        return f"Avoid {self.subject}" if self.kind == "avoid" else self.text
+        """The rule as a whole thought. Where its words break off in mid-phrase, that is the designer's sentence."""
+        quoted = self.text if self.sentence in self.text else self.sentence
+        if self.kind != "avoid":
+            return quoted if self._breaks_off(self.text, PART) else self.text
+        reworded = self.subject.lower() not in self.sentence.lower() and len(self.sentence.split()) > TERSE
+        own_words = negates(self.sentence) and (self.source == "eye" or reworded or self._breaks_off(self.subject))
+        return quoted if own_words else f"Avoid {self.subject}"
+
+    def _breaks_off(self, words: str, opening: str = "") -> bool:
+        return words in self.sentence and not re.search(opening + re.escape(words) + PART_END, self.sentence)
+
+    def left_to_eye(self, rest: Rest | None) -> Self:
+        """The rule with nothing that the default judge checks."""
+        nothing = {"measure": None, "wishes": (), "required": False, "concrete": False}
+        return self.model_copy(update=nothing | {"rest": rest})
 
     @property
     def trait(self) -> str | None:

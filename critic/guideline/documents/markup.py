@@ -99,6 +99,8 @@ def without_hidden(text: str) -> str:
 
 
 def as_tag(tag: re.Match[str]) -> str:
+    if tag["name"] == "include":  # Jekyll's component, which has no end tag.
+        return f"<Card{tag['rest']}/>"
     return f"<{'/' * bool(tag['close'])}{tag['name']}{tag['rest']}>"
 
 

@@ -39,7 +39,24 @@ class Clause:
     among_talk: bool = False  # Its guide is long, and much of that states no rule.
     bare: bool = False  # It is a list item that opens with its subject, so only a title can turn it.
     noun: str = ""  # What it is said of: "shapes" in "Shapes are soft, not sharp".
+    side: str = ""  # It and the clauses beside it that point the same way.
     whole: bool = False  # Its traits are those of its whole sentence.
+
+    @property
+    def is_prose(self) -> bool:
+        return self.among_talk or self.passage.title or not self.passage.listed
+
+    @property
+    def denied(self) -> bool:
+        """Whether a plain word, in the clause or in a title, makes it unwanted."""
+        return self.stance == "avoid" and (negates(self.thought) or governing_stance(self.passage) == "avoid")
+
+    @property
+    def doubt(self) -> str | None:
+        """What to ask the designer, if the reader is unsure."""
+        if self.sureness < SURE:
+            return f"Is this {'unwanted' if self.stance == 'avoid' else 'wanted'}, as it was read?"
+        return "Is this a rule for pictures?" if self.chance < SURE else None
 
     @property
     def is_bullet(self) -> bool:
@@ -60,6 +77,7 @@ def _clauses(passage: Passage, marked: Marked, first: bool) -> Iterator[Clause]:
         start, end = cuts[index : index + 2]
         exceptions = [each for each in marked.marks if each.role == "exception" and mark.end <= each.start < end]
         items = _list_around(index, marks, text)
+        side = _list_around(index, marks, " " * len(text))
         opening = cuts[items[0]] if marks[items[0]].start < label else max(cuts[items[0]], label)
         yield Clause(
             passage=passage,
@@ -76,6 +94,7 @@ def _clauses(passage: Passage, marked: Marked, first: bool) -> Iterator[Clause]:
             exception=text[exceptions[0].start : exceptions[0].end] if exceptions else None,
             bare=first and passage.listed and only("order|article|aside", text[label : mark.start]),
             noun=_noun(marked, mark, marks[0]),
+            side=trim(text[max(cuts[side[0]], label) : cuts[side[-1] + 1] if marks[side[-1] + 1 :] else None]),
         )
 
 

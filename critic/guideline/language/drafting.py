@@ -8,15 +8,14 @@ from critic.color import Swatch
 from critic.color.names import describe
 from critic.guideline.colors.swatches import TOKEN
 from critic.guideline.front_matter import Correction
-from critic.guideline.language.asking import as_measured, asking, meaning_of, words_of
-from critic.guideline.language.caution import credible, gated, rambles
+from critic.guideline.language.asking import FIGURE, as_measured, asking, meaning_of, words_of
 from critic.guideline.language.clauses import Clause, trim
-from critic.guideline.language.finding import doubt_of
 from critic.guideline.language.measuring import measure_of
+from critic.guideline.language.prose import as_whole_thought, credible, gated, in_passing
 from critic.guideline.language.sizes import dimensions_in, states_size
 from critic.guideline.language.statements import Statement
 from critic.guideline.language.subjects import antecedent, are_qualities, core_of, said_of, subject_of
-from critic.guideline.measures import Absence, Dimensions, Hues, Measure, NoText, Presence, Share
+from critic.guideline.measures import Absence, ColorCount, Dimensions, Hues, Measure, NoText, Presence, Share
 from critic.guideline.rule import Kind, Rule
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.topics import known_topic, topic_of
@@ -50,7 +49,7 @@ def rule_of(statement: Statement) -> Rule:
     # The words around a size tell what it is the size of.
     size = None if statement.canvas else dimensions_in(clause.text)
     measure = size or measure_of(subject, avoid=False) or measure_of(f"{clause.text} {label}", avoid=False)
-    if isinstance(measure, Hues | Presence) and rambles(clause):
+    if isinstance(measure, Hues | Presence | ColorCount) and in_passing(clause):
         measure = None
     return draft(clause, kind, subject, size if isinstance(measure, Dimensions) else measure)
 
@@ -85,24 +84,29 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
         condition=clause.condition,
         exception=clause.exception,
         measure=measure,
-        doubt=doubt_of(clause),
+        doubt=clause.doubt,
     )
     if measure:
-        return gated(as_measured(rule), clause)
+        return as_whole_thought(gated(as_measured(rule), clause), clause)
     meaning = meaning_of(words_of(clause))
-    named = clause.thing or (kind == "avoid" and clause.is_bullet and meaning.odds.get("thing", 0) > SURE)
+    agreed = not clause.among_talk or meaning.rest == "thing" or meaning.wishes
+    named = (clause.thing and bool(agreed)) or (
+        kind == "avoid" and clause.is_bullet and meaning.odds.get("thing", 0) > SURE
+    )
     thing = named and not (starts("comparison", clause.text) or ends("topic.line|topic.shape|topic.texture", subject))
     if thing and starts("cast", subject) and not meaning.wishes:
         meaning = meaning.model_copy(update={"rest": "thing"})  # "No people in the rain"
     elif meaning.rest == "thing" and not thing and _is_about_looks(clause):
         meaning = meaning.model_copy(update={"rest": "look"})  # "Style: a snow globe"
-    return gated(asking(rule, credible(meaning, clause, subject), thing=thing), clause)
+    return as_whole_thought(gated(asking(rule, credible(meaning, clause, subject), thing=thing), clause), clause)
 
 
 def corrected(rule: Rule, correction: Correction) -> Rule:
     kind = correction.kind or rule.kind
     subject = correction.subject or (core_of(rule.text) if kind != rule.kind == "not_scored" else "") or rule.subject
-    if (kind, subject) != (rule.kind, rule.subject):
+    confirmed = bool(correction.confirmed or correction.required)
+    answered = confirmed or correction.kind is not None
+    if (kind, subject) != (rule.kind, rule.subject) or (answered and rule.doubt and rule.rest == "unseen"):
         # A measure states the wanted outcome, so it does not survive a change of meaning.
         measure = None if kind == "not_scored" else measure_of(subject, kind == "avoid")
         blank = {"wishes": (), "rest": None, "required": False, "concrete": False}
@@ -118,8 +122,7 @@ def corrected(rule: Rule, correction: Correction) -> Rule:
             rule = rule.model_copy(update={"measure": None, "wishes": (), "rest": rest})
         elif measure := measure_of(subject, kind == "avoid"):
             rule = rule.model_copy(update={"measure": measure, "wishes": (), "rest": None})
-    confirmed = bool(correction.confirmed or correction.required)
-    settled = {"doubt": None} if confirmed or correction.kind else {}
+    settled = {"doubt": None} if answered else {}
     stated = correction.model_dump(include={"weight", "required"}, exclude_none=True)
     return rule.model_copy(update=stated | {"insisted": bool(correction.required), "confirmed": confirmed} | settled)
 
@@ -135,7 +138,7 @@ def in_words(color: Swatch | str) -> str:
 def as_written(clause: Clause) -> str:
     """The whole thought, with a label that it needs: "Mood: calm"."""
     label = clause.passage.label
-    needed = label and not stance_of(label) and only("negation|verdict", clause.thought)
+    needed = label and not stance_of(label) and only("negation|verdict", FIGURE.sub("", clause.thought))
     return f"{label}: {clause.thought}" if needed else clause.thought
 
 

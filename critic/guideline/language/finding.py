@@ -40,12 +40,6 @@ def clauses_in(passages: Sequence[Passage]) -> tuple[list[Clause], list[str]]:
     return list(reconsidered(sided)), guesses + warnings
 
 
-def doubt_of(clause: Clause) -> str | None:
-    if clause.sureness < SURE:
-        return f"Is this {'unwanted' if clause.stance == 'avoid' else 'wanted'}, as it was read?"
-    return "Is this a rule for pictures?" if clause.chance < SURE else None
-
-
 def _only_gives_colors(passage: Passage) -> bool:
     words = " ".join((without_colors(passage.text), *passage.context))
     return bool(find_colors(passage.text)) and only("exclusive|color_noun|hue|joint|article|order", words)

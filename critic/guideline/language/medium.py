@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from critic.guideline.language.asking import meaning_of, words_of
 from critic.guideline.language.clauses import Clause
 from critic.guideline.language.statements import Statement
 from critic.guideline.rule import Rule, Variant
@@ -42,7 +43,7 @@ def _implied(statements: Sequence[Statement], rules: Sequence[Rule], painted: bo
     checked = {rule.line for rule in rules if rule.wishes or rule.measure}
     votes, lines = _named([each.clause for each in statements if each.seen], checked)
     if votes.total() < ENOUGH:
-        votes, lines = _by_traits(rules)
+        votes, lines = _by_traits([each.clause for each in statements if each.seen and not each.colors])
     if votes.total() < ENOUGH:  # All that the model read.
         votes, lines = _named([each.clause for each in statements if each.clause.chance], checked)
     drawn = votes["drawn"] + votes["icon"]
@@ -88,14 +89,14 @@ def _named(clauses: Sequence[Clause], checked: set[int]) -> tuple[Counter[str], 
     return votes, lines
 
 
-def _by_traits(rules: Sequence[Rule]) -> tuple[Counter[str], dict[str, int]]:
+def _by_traits(clauses: Sequence[Clause]) -> tuple[Counter[str], dict[str, int]]:
     """Daylight and candour are asked of photographs, and outlines and fills of drawings. It takes several such."""
     found: dict[str, dict[str, int]] = {"photo": {}, "drawn": {}}
-    for rule in rules:
-        for wish in rule.wishes:
+    for clause in clauses:
+        for wish in meaning_of(words_of(clause)).wishes:
             if str(wish) in PHOTOGRAPHIC:
-                found["photo"].setdefault(wish.trait, rule.line)
+                found["photo"].setdefault(wish.trait, clause.line)
             elif TRAITS[wish.trait].needs in ("drawn", "lines"):
-                found["drawn"].setdefault(wish.trait, rule.line)
+                found["drawn"].setdefault(wish.trait, clause.line)
     votes = Counter({medium: 2 * len(set(traits.values())) for medium, traits in found.items()})
     return votes, {medium: min(traits.values()) for medium, traits in found.items() if traits}

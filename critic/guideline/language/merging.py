@@ -1,7 +1,7 @@
 """A rule that is stated several times becomes one, and rules that contradict each other are left to the designer."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from critic.guideline.language.measuring import FILLER
 from critic.guideline.measures import measure_for
@@ -12,16 +12,16 @@ ALIKE = 0.6  # The share of their words that two wordings of one rule have in co
 MOST_WORDINGS = 6
 
 
-def merged(rules: Sequence[Rule], corrected: Collection[str]) -> list[Rule]:
-    """A rule that the designer has corrected is not merged into another."""
-    scored = [rule for rule in rules if rule.kind != "not_scored"]
+def merged(rules: Sequence[Rule], corrected: Collection[str], paragraphs: Mapping[int, int]) -> list[Rule]:
+    """Each rule once. One that the designer has corrected is not merged into another.
+
+    `paragraphs` has, for each line, the line on which its paragraph or bullet starts.
+    """
     groups: list[list[Rule]] = []
-    for rule in sorted(
-        scored,
-        key=lambda rule: (-len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule)),
-    ):
-        group = next((group for group in groups if _restates(rule, group[0])), None)
-        if group and rule.id not in corrected:
+    for rule in sorted((rule for rule in rules if rule.kind != "not_scored"), key=_asks_most):
+        restated = (group for group in groups if _restates(rule, group[0]))
+        elaborated = (group for group in groups if _elaborates(rule, group, paragraphs))
+        if rule.id not in corrected and (group := next(restated, None) or next(elaborated, None)):
             group.append(rule)
         else:
             groups.append([rule])
@@ -43,8 +43,8 @@ def without_contradictions(rules: Sequence[Rule], variants: Sequence[Variant]) -
         opposed = {wish.turned for other in rivals for wish in other.wishes}
         wishes = tuple(wish for wish in rule.wishes if wish not in opposed)
         doubt = f"Line {rivals[0].line} seems to ask the opposite. Does this one hold?"
-        left = {"wishes": wishes, "rest": rule.rest if wishes else "unseen", "measure": None, "required": False}
-        yield rule.model_copy(update=left | {"doubt": doubt, "concrete": False})
+        left = rule.left_to_eye(rule.rest if wishes else "unseen")
+        yield left.model_copy(update={"wishes": wishes, "doubt": doubt})
 
 
 def _giving_way(rule: Rule, own: Sequence[Rule], variants: Sequence[Variant]) -> Rule:
@@ -76,11 +76,26 @@ def _restates(rule: Rule, other: Rule) -> bool:
         return False
     if rule.rest in (None, "eye") and rule.wishes:
         return not rule.rest or other.rest == "eye"
-    if rule.line == other.line and rule.source == other.source == "eye":
-        return True
     ours, theirs = _stems(rule.subject), _stems(other.subject)
     enough = ALIKE if rule.rest in ("eye", "unseen") else 1  # "Red cars" and "blue cars" are two things.
     return bool(ours) and rule.rest == other.rest and len(ours & theirs) >= enough * len(ours | theirs)
+
+
+def _elaborates(rule: Rule, group: Sequence[Rule], paragraphs: Mapping[int, int]) -> bool:
+    """Whether it is more for the eye in the group's paragraph, or another part of a sentence that the group quotes."""
+    first = group[0]
+    beside = [other for other in group if paragraphs.get(other.line) == paragraphs.get(rule.line)]
+    if not beside or (rule.kind, rule.variants) != (first.kind, first.variants) or rule.required:
+        return False
+    quoted = rule.kind == "must" and any(rule.sentence == other.sentence in (rule.text, other.text) for other in beside)
+    if rule.source == "eye":
+        return quoted or first.source == "eye"
+    only_traits = rule.rest in (None, "eye") and rule.measure in (None, *map(measure_for, rule.wishes))
+    return quoted and only_traits and (rule.condition, rule.exception) == (first.condition, first.exception)
+
+
+def _asks_most(rule: Rule) -> tuple[object, ...]:
+    return -len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule), rule.rest == "unseen"
 
 
 def _is_gate(rule: Rule) -> bool:
@@ -92,15 +107,21 @@ def _stems(subject: str) -> set[str]:
 
 
 def _as_one(group: Sequence[Rule]) -> Rule:
-    in_order = sorted(group, key=lambda rule: rule.line)
-    wordings = list({rule.text.lower(): rule.text for rule in in_order}.values())[:MOST_WORDINGS]
-    items = dict.fromkeys(rule.subject for rule in group if rule.line == group[0].line)
-    return group[0].model_copy(
+    first, in_order = group[0], sorted(group, key=lambda rule: rule.line)
+    quoted = {rule.sentence for rule in group if rule.text == rule.sentence}
+    texts = (rule.sentence if rule.sentence in quoted else rule.text for rule in in_order)
+    wordings = {text.lower(): text for text in texts}
+    items = dict.fromkeys(r.subject for r in group if r is first or (r.line == first.line and r.subject != r.sentence))
+    conditions = {rule.condition for rule in group}  # Those for the eye are then told by their own words.
+    return first.model_copy(
         update={
             "lines": tuple(sorted({line for rule in group for line in rule.lines or (rule.line,)})),
             "restated_ids": tuple(rule.id for rule in group[1:]),
-            "text": "; ".join(wordings),
+            "text": "; ".join(list(wordings.values())[:MOST_WORDINGS]),
             "subject": ", ".join(items),
-            "doubt": group[0].doubt if all(rule.doubt for rule in group) else None,
+            "wishes": tuple(dict.fromkeys(wish for rule in group for wish in rule.wishes)),
+            "rest": next((rule.rest for rule in group if rule.rest), None),
+            "condition": None if first.source == "eye" and len(conditions) > 1 else first.condition,
+            "doubt": first.doubt if all(rule.doubt for rule in group) else None,
         }
     )

@@ -42,6 +42,8 @@ def mended(marks: Sequence[Mark], sentence: Sentence, passage: Passage, *, first
         bare = only("order|article|aside", text[label : marks[0].start]) and not negates(text[label:])
         unwanted = [m for m in marks if (bare and m == marks[0]) or find_colors(text[m.start : m.end], expected=True)]
         marks = [m._replace(role="avoid", sureness=1) if m.role == "must" and m in unwanted else m for m in marks]
+    if starts("needless", text[label:]):
+        return [mark._replace(role="allowed") for mark in marks]
     if starts("encouragement", text[label:]):
         marks = [mark._replace(role="allowed") if mark.role == "must" else mark for mark in marks]
     return [item for mark in marks for item in _items(_condemned(mark, marks, text), text)]

@@ -10,6 +10,7 @@ from critic.guideline.vocabulary import has, only, pattern, starts
 
 SMALL_WORDS = "article|preposition|joint|pronoun|verb|aside|negation|comparison"
 HANGING = r"(?:[ ,(]+(?:<joint>|(?:an?|the|of|that|which|with)\b))+\W*$"
+CUT_SHORT = r"(?:[ ,(]+(?:<joint|preposition|article|verb>|(?:that|which)\b))+\W*$"  # Before further words.
 LONGEST_GAP = 30  # Characters between two parts of one description.
 
 
@@ -34,7 +35,9 @@ def _tidied(mark: Mark, text: str) -> Mark:
     before = re.search(r"(?:\w+[-/])*\w*$", text[max(mark.start - 60, 0) : mark.start])
     after = re.match(r"\w*(?:-(?!free\b)\w+)*", text[mark.end :])
     start, end = mark.start - len(before[0] if before else ""), mark.end + len(after[0] if after else "")
-    hanging = pattern(HANGING).search(text, start, end)
+    end += text[end : end + 1] == ")" and "(" in text[start:end]
+    cut_short = re.match(r" \w", text[end:]) and not starts("joint|contrast", text[end:])
+    hanging = pattern(CUT_SHORT if cut_short else HANGING).search(text, start, end)
     return mark._replace(start=start, end=hanging.start() if hanging else end)
 
 
