@@ -44,7 +44,7 @@ class FrontMatter(Record):
 
 
 def find_block(text: str) -> re.Match[str] | None:
-    """A text may also open with a horizontal rule, which has no `key:` under it."""
+    """The front matter, if there is any. An opening horizontal rule has no `key:` under it, and is none."""
     match = BLOCK.match(text)
     return match if match and FIRST_KEY.match(match["yaml"]) and not match["yaml"].lstrip().startswith("- ") else None
 
@@ -54,7 +54,7 @@ def key_name(key: str) -> str:
 
 
 def read_fields(text: str) -> dict[str, Any]:
-    """Every value stays a string, since YAML would read the colour 001122 as a number and `no` as false."""
+    """The front matter's fields, all as strings: YAML would read the colour 001122 as a number."""
     if not (block := find_block(text)):
         return {}
     if len(block["yaml"]) > LIMIT:

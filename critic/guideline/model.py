@@ -70,9 +70,7 @@ class Guideline(Record):
     @property
     def questions(self) -> dict[str, str]:
         """The reader's doubts, by the rule's id, apart from those that the designer has answered."""
-        corrections = read_front_matter(self.text).corrections
-        answered = {id for id, correction in corrections.items() if correction.kind}
-        return {r.id: r.doubt for r in self.rules if r.doubt and not r.confirmed and r.id not in answered}
+        return {rule.id: rule.doubt for rule in self.rules if rule.doubt and not rule.confirmed}
 
     @property
     def closed_palette(self) -> ClosedPalette | None:

@@ -18,11 +18,11 @@ from critic.guideline.colors.swatches import ColorBook, unique
 from critic.guideline.colors.written_colors import gather_definitions
 from critic.guideline.documents.passages import passages_of
 from critic.guideline.front_matter import FrontMatter
-from critic.guideline.language.asking import words_of
 from critic.guideline.language.clauses import Clause, trim
-from critic.guideline.language.drafting import as_written, corrected, draft, in_words, rule_of, unscored
+from critic.guideline.language.corrections import corrected, corrections_of
+from critic.guideline.language.drafting import as_written, draft, in_words, rule_of, unscored
 from critic.guideline.language.finding import clauses_in
-from critic.guideline.language.identity import corrections_of, with_ids
+from critic.guideline.language.identity import with_ids
 from critic.guideline.language.measuring import pixels_in
 from critic.guideline.language.medium import with_medium
 from critic.guideline.language.merging import merged, without_contradictions
@@ -31,7 +31,6 @@ from critic.guideline.language.statements import Statement, hexes, statements_of
 from critic.guideline.language.variants import with_variants
 from critic.guideline.measures import Absence, ClosedPalette, Dimensions, Margin, Presence, Share, StrokeWidth
 from critic.guideline.rule import Rule, Variant
-from critic.traits.wording import understand
 
 
 class Reading(NamedTuple):
@@ -51,13 +50,13 @@ def read(text: str, front: FrontMatter) -> Reading:
         colors.read(passage)
     clauses, unread = clauses_in(passages)
     statements = list(_whole_remarks(statements_of(clauses, colors)))
-    understand(words_of(each.clause) for each in statements if each.seen and not each.colors)  # Faster all at once.
 
     forbidden = forbidden_colors(statements, front)
     palette = unique(front.palette) or palette_colors(statements, tokens, forbidden)
     closed = bool(front.palette or (palette and is_closed(statements, palette, tokens)))
     rules = _checklist(statements, palette, forbidden, closed)
-    named = (rule.measure.color for rule in rules if isinstance(rule.measure, Absence))  # As "pure black" is.
+    named = (rule.measure.color for rule in rules if isinstance(rule.measure, Absence))
+    # A colour that is banned by name, such as "pure black", is forbidden too.
     forbidden = unique([*forbidden, *(color for color in named if isinstance(color, Swatch))])
     rules = _on_canvas(list(_one_size_rule(rules)), statements)
     titles = {clause.line: clause.passage.headings for clause in clauses}
@@ -78,18 +77,21 @@ def read(text: str, front: FrontMatter) -> Reading:
     rules = [corrected(rule, corrections[rule.id]) if rule.id in corrections else rule for rule in rules]
     if all(rule.kind == "not_scored" for rule in rules) and not (front.references or front.rejected):
         warnings += ("The guideline has no rule that a picture can show.",)
-    rules = [_as_question(rule) if rule.doubt else rule for rule in without_contradictions(rules, variants)]
+    answered = {id for id, correction in corrections.items() if correction.kind}
+    rules = [_as_question(rule, answered) if rule.doubt else rule for rule in without_contradictions(rules, variants)]
     return Reading(tuple(rules), variants, palette, forbidden, unresolved, warnings)
 
 
-def _as_question(rule: Rule) -> Rule:
-    """A rule in doubt is no gate, and the designer is shown its whole sentence."""
+def _as_question(rule: Rule, answered: set[str]) -> Rule:
+    """A rule in doubt, without its gate and with its whole sentence for the designer to be asked about."""
     text = rule.sentence if rule.text in rule.sentence else rule.text
-    return rule.model_copy(update={"required": False, "text": text})
+    return rule.model_copy(
+        update={"required": False, "text": text, "doubt": None if rule.id in answered else rule.doubt}
+    )
 
 
 def _whole_remarks(statements: Iterable[Statement]) -> Iterator[Statement]:
-    """A sentence that has no rule and no colour is listed whole, and such a heading not at all."""
+    """The statements, with each sentence that has no rule or colour left whole. Such a heading is dropped."""
     for _, group in groupby(statements, key=lambda each: (each.clause.passage, each.clause.sentence)):
         own = list(group)
         if any(each.seen or each.colors for each in own):
@@ -100,7 +102,7 @@ def _whole_remarks(statements: Iterable[Statement]) -> Iterator[Statement]:
 
 
 def _off_photographs(rule: Rule, variants: tuple[Variant, ...]) -> Rule:
-    """A closed palette does not bind the photographs of a guide that has drawings too."""
+    """The rule, limited to the drawn variants if it is the closed palette."""
     drawn = tuple(v.name for v in variants if not (v.medium and v.medium.value == "photo"))
     spared = isinstance(rule.measure, ClosedPalette) and len(drawn) < len(variants)
     return rule.model_copy(update={"variants": drawn}) if spared else rule
@@ -144,7 +146,7 @@ def _checklist(
 
 
 def _sparing(rule: Rule, palette: tuple[Swatch, ...]) -> Rule:
-    """A ban on pure black must not fail the palette's own near-black."""
+    """The rule with the palette's colours allowed, so that a ban on pure black spares its near-black."""
     if not (isinstance(rule.measure, Absence) and isinstance(rule.measure.color, Swatch)):
         return rule
     allowed = tuple(swatch for swatch in palette if swatch.hex != rule.measure.color.hex)
@@ -157,7 +159,7 @@ def _portion(share: Share) -> str:
 
 
 def _absence_rule(absence: Absence) -> Rule:
-    """For a forbidden colour that has no clause to itself."""
+    """The rule for a forbidden colour that has no clause to itself."""
     text, subject = f"No {absence.color}", in_words(absence.color)
     return Rule(
         id="", line=1, text=text, topic="palette", kind="avoid", subject=subject, measure=absence, required=True
@@ -189,7 +191,7 @@ def _one_size_rule(rules: list[Rule]) -> Iterator[Rule]:
 
 
 def _on_canvas(rules: list[Rule], statements: list[Statement]) -> list[Rule]:
-    """A length in pixels can be checked once it is known how many the whole picture has."""
+    """The rules, with stroke widths and padding scaled to the canvas, if the guide gives just one."""
     canvases = {canvas for each in statements if (canvas := each.canvas)}
     delivered = {max(size) for rule in rules if isinstance(rule.measure, Dimensions) for size in rule.measure.sizes}
     if len(lengths := canvases or delivered) != 1:

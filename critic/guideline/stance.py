@@ -37,12 +37,12 @@ def negates(text: str) -> bool:
 
 
 def without_idioms(text: str) -> str:
-    """As long as it was, with "not only" and the like blotted out."""
+    """The text at its own length, with "not only" and the like blotted out."""
     return pattern("<idiom>").sub(lambda idiom: "0" * len(idiom[0]), text)
 
 
 def _opens_both(title: str) -> bool:
-    """As "Dos and don'ts" and "Good vs. bad" do."""
+    """Whether the title heads both sides, as "Dos and don'ts" and "Good vs. bad" do."""
     if (CROSS.search(title) and TICK.search(title)) or re.fullmatch(r"(?i)dos? don'?ts?", title):
         return True
     versus = re.match(r"(?i)(.{1,60}?)\s(?:/|vs\.?|versus|and what|und was)\s", title)
@@ -53,7 +53,7 @@ def _opens_both(title: str) -> bool:
 
 
 def is_contrast(title: str) -> bool:
-    """A title such as "Real, not staged" is a rule of its own, and says nothing of the lines under it."""
+    """Whether the title is a rule of its own, such as "Real, not staged", and so heads no list of don'ts."""
     tails = pattern(r"(?<=\w)(?:,| <joint>| [–—-]) ").split(title)[1:]
     return any(starts("negation", tail) and not only(f"bad|verdict|negation|{SMALL_WORDS}", tail) for tail in tails)
 

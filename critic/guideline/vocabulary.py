@@ -12,6 +12,7 @@ from pathlib import Path
 
 # A guideline is read again at each keystroke, so answers about its unchanged sentences are kept.
 REMEMBERED = 250_000  # Enough for 300 pages.
+FILLER = "picture|order|verb|aside|pronoun|article|preposition|joint"  # The lists whose words name nothing.
 LISTS: dict[str, str | dict[str, str]] = {
     name: entries
     for file in sorted(Path(__file__).with_name("words").glob("*.toml"))

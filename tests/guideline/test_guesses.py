@@ -76,3 +76,21 @@ def test_what_is_said_beside_a_colour_can_forbid_it(more):
 def test_a_colour_in_the_only_list_does_not_turn_it():
     guideline = Guideline.parse("# New\n- Navy #000080\n- Flat art\n- Golden hour")
     assert {rule.kind for rule in guideline.rules} == {"must"}
+
+
+@pytest.mark.parametrize("more", ["- Plum #AA00FF (former accent)", "- Plum #AA00FF, a competitor's colour"])
+def test_a_listed_colour_that_is_not_the_brands_is_forbidden(more):
+    assert [swatch.hex for swatch in Guideline.parse(PALETTE + more).forbidden_colors] == ["#AA00FF"]
+
+
+def test_a_list_of_colours_under_an_odd_title_is_the_palette():
+    assert len(Guideline.parse("## Alarm\n- Navy #112233\n- Lime #AAFF00\n- Hot pink #FF00AA").palette) == 3
+
+
+@pytest.mark.parametrize("ban", ["Never use Coral in illustrations.", "Coral must not appear.", "- No Coral"])
+def test_the_part_on_imagery_can_forbid_a_brand_colour(ban):
+    assert [swatch.name for swatch in Guideline.parse(f"{PALETTE}## Imagery\n{ban}").forbidden_colors] == ["Coral"]
+
+
+def test_a_colour_as_a_label_takes_its_share():
+    assert Guideline.parse(f"{PALETTE}## Imagery\n- Coral: at most 10%").rules[-1].measure.at_most == 0.1

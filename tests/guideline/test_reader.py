@@ -174,3 +174,15 @@ def test_a_lightness_is_no_share_and_a_ban_on_space_asks_for_none():
 
 def test_an_unclear_tail_only_describes_the_trait_before_it():
     assert {rule.trait for rule in scored("- Line art without fills")} == {"medium"}
+
+
+def test_text_in_a_list_of_bans_is_a_gate_of_its_own():
+    assert scored("- No chrome bevels or text")[-1].measure == NoText()
+
+
+def test_a_preference_is_no_gate():
+    assert not any(rule.required for rule in scored("Honest portraits rather than umbrellas."))
+
+
+def test_a_ban_in_a_medium_does_not_ban_the_medium():
+    assert [str(wish) for wish in scored("- No people in illustrations")[0].wishes] == ["people!=some"]

@@ -43,10 +43,8 @@ def test_a_question_quotes_its_sentence_and_a_yes_has_the_rule_scored():
 
 
 def test_the_rules_for_the_eye_in_one_paragraph_are_one_however_it_is_wrapped():
-    (rule,) = scored(
-        f"{TALK}The thumb should be drawn with a pointed tip.\nFingers should be as long as the palm is wide."
-    )
-    assert len(rule.lines) == 2 and "thumb" in rule.text and "Fingers" in rule.text
+    (rule,) = scored(f"{TALK}Fingers should be as long as the\npalm is wide. Thumbs must be half as long.")
+    assert len(rule.lines) == 2 and "Thumbs" in rule.text
 
 
 @pytest.mark.parametrize("line", ["- No outline required", "If you make your own palette, keep it to five colours."])

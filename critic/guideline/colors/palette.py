@@ -8,10 +8,10 @@ from critic.guideline.colors.reserved import reserved_colors
 from critic.guideline.colors.swatches import unique
 from critic.guideline.front_matter import FrontMatter
 from critic.guideline.language.asking import meaning_of
-from critic.guideline.language.measuring import FILLER, PURE
+from critic.guideline.language.measuring import PURE
 from critic.guideline.language.statements import Statement, hexes
 from critic.guideline.measures import ClosedPalette, Share
-from critic.guideline.vocabulary import has, keys_in, only, pattern
+from critic.guideline.vocabulary import FILLER, has, keys_in, only, pattern
 
 PERCENT = re.compile(
     r"(?<![\d.,@])(?<!@ )(?:(\d{1,2}) ?%? ?(?:[–-]|to|bis) ?)?(\d{1,3}) ?(?:%|per ?cent|prozent)", re.I
@@ -22,7 +22,7 @@ SHARE_SLACK = 0.1  # "About 60%" is met from 50% to 70%.
 
 
 def forbidden_colors(statements: list[Statement], front: FrontMatter) -> tuple[Swatch, ...]:
-    """A prohibition forbids its colour, unless it only limits the use of a wanted one."""
+    """The colours that are banned, apart from wanted ones whose use is only limited."""
     listed = hexes(each for each in statements if each.wanted) | {swatch.hex for swatch in front.colors}
     wanted = hexes(filter(_picks_colors, statements)) or listed
     found = [
@@ -68,12 +68,12 @@ def _picks_colors(statement: Statement) -> bool:
 
 
 def _for_pictures(statement: Statement) -> bool:
-    """A picture word in brackets, as in "#FFF (canvas)", only says what one colour is for."""
+    """Whether it names pictures. A word in brackets, as in "#FFF (canvas)", only says what one colour is for."""
     return has("picture", re.sub(r"\(\s*\w+\s*\)", "", statement.rest))
 
 
 def is_closed(statements: list[Statement], palette: tuple[Swatch, ...], tokens: list[Swatch]) -> bool:
-    """A plain list of brand colours is closed, unless the guideline says otherwise or is about photography."""
+    """Whether only the palette is allowed. It is, unless the guideline says otherwise or is about photography."""
     if any(each.wanted and each.unresolved and each.under_colors and each.clause.passage.listed for each in statements):
         return False  # It would fail every picture that uses the missing colours.
     said = [each for each in statements if each.seen or each.clause.stance == "allowed"]
@@ -91,7 +91,7 @@ def is_closed(statements: list[Statement], palette: tuple[Swatch, ...], tokens: 
 
 
 def _counts(statement: Statement) -> bool:
-    """What is said of the palette counts even where it is no rule."""
+    """Whether it can open the palette. A remark on the palette can, even if it is no rule."""
     return statement.seen or statement.clause.stance == "allowed" or has("palette_word", statement.clause.sentence)
 
 
@@ -122,7 +122,7 @@ def closed_palette(statements: list[Statement], palette: tuple[Swatch, ...]) -> 
 
 
 def _allows_tints(statement: Statement) -> bool:
-    """In so many words, or as "Azure at 40% opacity" does."""
+    """Whether it allows tints, by that word or as "Azure at 40% opacity" does."""
     if statement.clause.stance == "avoid":
         return False
     if (statement.colors or statement.under_colors) and pattern(r"\b\d\d ?% <opacity>").search(statement.rest):
@@ -131,12 +131,12 @@ def _allows_tints(statement: Statement) -> bool:
 
 
 def _stands_on_white(statement: Statement) -> bool:
-    """A ground that the guide asks for in words belongs to its palette."""
+    """Whether it asks in words for a white ground, which then belongs to the palette."""
     return not statement.colors and bool(pattern(r"<hue.white> (?:\w+ ){0,3}<topic.background>").search(statement.rest))
 
 
 def shares(statement: Statement, palette: tuple[Swatch, ...]) -> Iterator[Share]:
-    """In "70% Mist, 20% Pine, at most 10% Gold", each percentage goes with the colour in the same place."""
+    """The shares that it gives. In "70% Mist, 20% Pine", the percentages and the colours pair off in order."""
     if statement.keeps_small and (small := statement.swatches[0]).hex in {swatch.hex for swatch in palette}:
         yield Share(color=small, at_most=ACCENT, others=tuple(other for other in palette if other.hex != small.hex))
     text = pattern(r"(?:an?|one|ein|die) <fraction>|half(?= of| the)").sub(_as_percent, statement.rest)

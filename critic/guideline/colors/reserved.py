@@ -61,14 +61,12 @@ def _general(listed: list[Statement], statements: list[Statement]) -> set[str]:
 
 
 def _has_own_use(statement: Statement, first: Statement) -> bool:
-    """After the brand's own, "Wayfinding colours" are not for pictures. Nor are those that "wristbands use"."""
+    """Whether its title or sentence gives its colours another use: "Wayfinding colours", "Wristbands use…"."""
     clause, title = statement.clause, _group(statement)
     if statement is first or has("picture", clause.sentence):
         return False
     user = pattern(OWN_USE).match(clause.sentence)
     if user and not has("imagery|picture|topic|color_role|brand_word", user[1]):
-        return True
-    if has("other_use", clause.sentence) and not clause.passage.listed:
         return True
     specific = not (has("picture|imagery|color_role|general_colors", title) or only(GENERAL, title))
     return specific and title != _group(first)

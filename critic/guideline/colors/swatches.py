@@ -29,7 +29,7 @@ def unique(swatches: Iterable[Swatch]) -> tuple[Swatch, ...]:
 
 
 def _key(name: str) -> str:
-    """`{colors.sea-green}`, `--color-sea-green` and "Sea Green" are one name."""
+    """One key for every spelling of a name: `{colors.sea-green}`, `--color-sea-green` and "Sea Green"."""
     return re.sub(r"^(?:(?:var|colou?rs?|tokens|farben) )+", "", " ".join(re.findall(r"[^\W_]+", name.lower())))
 
 
@@ -113,7 +113,7 @@ def _differ(one: str, other: str) -> bool:
 
 
 def _means_color(word: str, passage: Passage) -> bool:
-    """Colours are often named after things, and "an open sky" is not the colour Sky."""
+    """Whether a colour's name stands for that colour here. In "an open sky" it does not."""
     if TOKEN.fullmatch(word) or " " in word or has("hue", word):
         return True
     if only("color_role|topic.palette|topic.background|topic.text|picture", word):

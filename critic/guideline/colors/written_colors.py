@@ -56,7 +56,7 @@ def written_colors(text: str, expected: bool) -> list[Written]:
 
 
 def _restates(color: Written, gap: str, mention: Mention) -> bool:
-    """RGB straight after hex is the same colour again. Hex after hex is the next colour."""
+    """Whether the value is the same colour in another notation, as RGB straight after hex is."""
     again = mention.notation != "spot" and any(each.notation == mention.notation for each in color.mentions)
     # HSL and HSB are both "css", and may both follow one hex value.
     again = again and not (mention.notation == "css" and color.best.notation != "css")

@@ -52,7 +52,7 @@ def opened(data: bytes, name: str, kind: str) -> Iterator[zipfile.ZipFile]:
 
 
 def check_words(archive: zipfile.ZipFile, parts: str, name: str) -> None:
-    """Converting takes seconds for each megabyte, so the words in the parts that match are counted first."""
+    """Refuse too much text before it is converted, which takes seconds for each megabyte."""
     bodies = (archive.read(part).decode(errors="ignore") for part in archive.namelist() if re.fullmatch(parts, part))
     check_length(sum(len(re.sub(r"<[^<>]*+>\s*", "", body)) for body in bodies), name)
 

@@ -38,11 +38,10 @@ def label_of(text: str) -> re.Match[str] | None:
 
 
 def heading_level(text: str, before_list: bool, next_line: str, next_words: str) -> int:
-    """Pasted text has no heading marks: capitals, bold or the words themselves show a heading. 0 is none."""
+    """The level of a heading that has no marks, told by its capitals, bold or words. 0 if the line is none."""
     words = re.sub(
         r"^\d{1,2}(?:\.\d+)*(?:[.)]| ?[/|·–—-])? ", "", text.replace(BOLD, "").partition(" ; ")[0].strip().rstrip(":")
     )
-    words = re.sub(r"(?: in| since| seit)? 20\d\d$", "", words) if stance_of(words) else words
     if before_list and has("imagery", words) and stance_of(words) and only("imagery|good|negation|bad", words):
         return TITLE  # "Imagery: do"
     if len(words.split()) > 7 or len(words) > 70 or re.search(r"[.,;:!\d\t]|^\W*$", words) or find_colors(words, True):
@@ -60,10 +59,9 @@ def heading_level(text: str, before_list: bool, next_line: str, next_words: str)
         and (names_part or not next_line.isupper())
     ):
         return CAPITALS
-    ours = bool(next_line) and starts("ours", words) and has(PARTS, words) and not has("verb", words)
     opens_prose = len(next_words) > WRAPPED and "." in next_words and words[0].isupper() and not has("hue", words)
     short = len(words.split()) <= 5 and (before_list or (opens_prose and not stance_of(words)))
-    return TITLE if names_part or ours or text.endswith(BOLD) or short else 0
+    return TITLE if names_part or text.endswith(BOLD) or short else 0
 
 
 def unwrapped(text: str, first: int) -> list[Line]:

@@ -42,8 +42,6 @@ RESPELLINGS = tuple(
         (r"^\{:.*\}$", ""),
         (r"^# (?=[0-9A-F]{6}$)", "#"),  # A colour, and no heading.
         (r"^(#{2,6}+|#(?![0-9A-Fa-f]{3,8}\b)(?=\S++ [^#\n]*+$))(?=\w)", r"\1 "),  # A heading without its space.
-        (r"^h[1-6]\. ", "## "),  # Confluence.
-        (r"^\[\d\d?:\d\d[^\]\n]{0,20}\] [\w .]{1,30}: ", "- "),  # Who said it in a chat, and when.
         (r"<details\b[^<>]*>(\s*+)<summary>(?:<\w+>)?([^<\"\n]*)", r'<details title="\2">\1'),
         # A question moves down to its yes or no, which says nothing without it.
         (
@@ -123,7 +121,7 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _verdict(words: str) -> str:
-    """A "caution" box may as well hold a wish, and a class called "guideline" is no document's title."""
+    """The side, "Do" or "Don't", that a box's name gives. "Caution" gives none, since it may hold a wish."""
     words = pattern("<guide>|caution").sub("", re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", words))
     return {"avoid": "Don't", "must": "Do"}.get(stance_of(" ".join(words.split())) or "", "")
 

@@ -169,7 +169,7 @@ class _Outline:
 
 
 def _said_in_code(fence: SyntaxTreeNode, first: int) -> Iterator[Line]:
-    """Of code, only the colours and the prompts count."""
+    """The colours and prompts in a block of code."""
     lines = fence.content.replace('"', "").replace("_prompt", " prompt").split("\n")
     tokens = (
         fenced_tokens(fence.content) if fence.info.strip() in ("json", "yaml", "yml") and "#" in fence.content else []
@@ -181,7 +181,7 @@ def _said_in_code(fence: SyntaxTreeNode, first: int) -> Iterator[Line]:
 
 
 def _leads_in(text: str, before_list: bool, bullet: bool) -> bool:
-    """A colon says so. Without one, the words must point at the list: "The following are banned." """
+    """Whether the line governs the next ones: it ends in a colon, or points at them ("These are banned")."""
     if text.endswith((":", "…", "...")):
         return True
     last = _last_sentence(text)
@@ -195,7 +195,7 @@ def _leads_in(text: str, before_list: bool, bullet: bool) -> bool:
 
 
 def _is_caption(text: str) -> bool:
-    """As the "No." under a bad example is. It governs the one line after it."""
+    """Whether it is a verdict such as the "No." under a bad example, which governs the one line after it."""
     return text.endswith((".", "!")) and len(text.split()) < 3 and is_signpost(text) and bool(stance_of(text))
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from critic.guideline.language.clauses import SHORT, Clause
-from critic.guideline.language.measuring import FILLER, colors_in_words, pixels_in
+from critic.guideline.language.measuring import colors_in_words, pixels_in
 from critic.guideline.language.negation import governing_stance
 from critic.guideline.measures import (
     Absence,
@@ -16,7 +16,7 @@ from critic.guideline.measures import (
 )
 from critic.guideline.rule import Rule
 from critic.guideline.stance import is_signpost, negates, stance_of
-from critic.guideline.vocabulary import has, only, pattern, starts
+from critic.guideline.vocabulary import FILLER, has, only, pattern, starts
 from critic.traits import TRAITS, Wish
 from critic.traits.wording import LIKELY, SURE, Meaning, Rest, understand
 
@@ -101,16 +101,14 @@ def is_gate(wish: Wish) -> bool:
 
 
 def _of_the_picture(meaning: Meaning, rule: Rule) -> list[Wish]:
-    """A trait is one of the whole picture, so "if robots appear, they are rounded" is none. People set a scene."""
+    """The wishes that hold for the whole picture. "If robots appear, they are rounded" has none."""
     wishes = [NO_PEOPLE if wish == Wish.parse("people=none") else wish for wish in meaning.wishes]
-    if rule.kind == "avoid" and pattern(r"\w <preposition> (?:\w+ )?<medium_named>").search(rule.subject):
+    if rule.kind == "avoid" and pattern(r"\w <preposition> (?:\w+ )?<medium_named>").search(rule.text):
         wishes = [wish for wish in wishes if wish.trait != "medium"]  # "No people in illustrations"
     if NO_TEXT in wishes and _is_some_text(rule):
         wishes.remove(NO_TEXT)
     if rule.kind == "avoid" and has("space", rule.subject) and not rule.subject.startswith("missing"):
         wishes = [wish for wish in wishes if wish.trait != "space"]  # Only a wish for space can be measured.
-    if rule.condition == "people appear":
-        wishes = [wish for wish in wishes if wish != NO_PEOPLE.turned]
     of_a_part = rule.condition is not None and not rule.condition.startswith(("the picture is", "people "))
     return [
         wish

@@ -23,7 +23,7 @@ def worth_reading(passages: Sequence[Passage]) -> tuple[list[Passage], list[str]
 
 
 def _on_pictures(passages: Sequence[Passage]) -> Iterator[Passage]:
-    """In a book, a chapter of no known kind goes with the one before it."""
+    """The passages, less a brand book's other chapters. One of no known kind goes with the one before it."""
     outlines = {passage.headings for passage in passages if passage.headings}
     depth = int(len({outline[0] for outline in outlines}) == 1)  # A title above all is no chapter.
     titles = {title for outline in outlines for title in outline[depth : depth + 2]}

@@ -9,7 +9,7 @@ from itertools import pairwise
 from critic.guideline.documents.passages import Passage
 from critic.guideline.language.conditions import condition_of
 from critic.guideline.language.marking import UNWANTED, Mark, Marked
-from critic.guideline.language.negation import OPENING, governing_stance, mended
+from critic.guideline.language.negation import governing_stance, mended
 from critic.guideline.language.spans import is_joint, whole
 from critic.guideline.language.subjects import DESCRIPTION, are_qualities
 from critic.guideline.stance import Stance, negates
@@ -19,6 +19,7 @@ STANCES: dict[str, Stance] = {"must": "must", "avoid": "avoid", "ban": "avoid", 
 SEAMS = (r"[;—(]|\s[–-]\s|:\s|\.\s", r",|\)", r"\s(?=<joint|contrast>)")  # The strongest first.
 POSSIBLE, LIKELY, SURE = 0.1, 0.5, 0.8  # Chances. Between the last two, the designer is asked.
 SHORT = 10  # Words.
+OPENING = r"\W*+(?:(?:<order|verb|aside|pronoun|joint>|so|more|(?:<article>\s)?<picture>(?=\s<verb|order>))\s)*+"
 TAIL = r", (?:(?P<more>and|und) (?=<article> )|(?=<pronoun> ))(?=(?:\S+ ){2})"  # A new clause after a ban.
 
 
@@ -65,13 +66,13 @@ class Clause:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def clauses_of(passage: Passage, marked: Marked, *, first: bool) -> tuple[Clause, ...]:
-    return tuple(_clauses(passage, marked, first))
+def clauses_of(passage: Passage, marked: Marked) -> tuple[Clause, ...]:
+    return tuple(_clauses(passage, marked))
 
 
-def _clauses(passage: Passage, marked: Marked, first: bool) -> Iterator[Clause]:
+def _clauses(passage: Passage, marked: Marked) -> Iterator[Clause]:
     line, text, label = marked.sentence
-    marks, length = _rule_marks(passage, marked, first=first)
+    marks, length = _rule_marks(passage, marked)
     cuts = [0, *(_cut(text, before, after) for before, after in pairwise(marks)), length]
     for index, mark in enumerate(marks):
         start, end = cuts[index : index + 2]
@@ -92,7 +93,7 @@ def _clauses(passage: Passage, marked: Marked, first: bool) -> Iterator[Clause]:
             thing=mark.role == "ban",
             condition=condition_of(mark, marked, passage, wanted=marks[0].role == "must"),
             exception=text[exceptions[0].start : exceptions[0].end] if exceptions else None,
-            bare=first and passage.listed and only("order|article|aside", text[label : mark.start]),
+            bare=passage.listed and only("order|article|aside", text[label : mark.start]),
             noun=_noun(marked, mark, marks[0]),
             side=trim(text[max(cuts[side[0]], label) : cuts[side[-1] + 1] if marks[side[-1] + 1 :] else None]),
         )
@@ -104,12 +105,12 @@ def trim(text: str) -> str:
     return text.strip("() ,.") if text.count("(") != text.count(")") else text
 
 
-def _rule_marks(passage: Passage, marked: Marked, *, first: bool) -> tuple[list[Mark], int]:
+def _rule_marks(passage: Passage, marked: Marked) -> tuple[list[Mark], int]:
     """The marks that are rules, and where the last one's clause ends. With none, the whole sentence is one."""
     _, text, label = marked.sentence
     telling = marked.chance > POSSIBLE or negates(text)  # The marks of a sentence that states no rule mean little.
     marks = [mark for mark in marked.marks if mark.role in STANCES and telling]
-    if not (marks := whole(mended(marks, marked.sentence, passage, first=first), text)):
+    if not (marks := whole(mended(marks, marked.sentence, passage), text)):
         stance = "avoid" if negates(text[label:]) else governing_stance(passage) or "must"
         return [Mark(stance, label, len(text), 1)], len(text)
     tail = pattern(TAIL).search(text, marks[-1].end)
@@ -138,7 +139,7 @@ def _list_around(index: int, marks: Sequence[Mark], text: str) -> range:
 
 
 def _wish(text: str, mark: Mark, start: int) -> str:
-    """In a short clause, with the words that lead up to it, as "Depth comes from" does to "layering"."""
+    """The wanted words. A short clause keeps those that lead up to them: "depth comes from layering"."""
     before = re.split("[,:] ", text[start : mark.start])[-1]
     lead = pattern(OPENING).sub("", before, count=1)
     plain = not (negates(lead) or has("idiom|condition|order|hedged", before) or starts("preposition", lead))
@@ -147,16 +148,11 @@ def _wish(text: str, mark: Mark, start: int) -> str:
 
 
 def _unwanted(text: str, mark: Mark, passage: Passage) -> str:
-    """A "no" that opens a ban is the ban itself, unless there is another: a photo "with no subject" lacks one."""
+    """The unwanted words, without their "no". A ban on photos "with no subject" is one on "missing subject"."""
     words = trim(mark.words_in(text))
-    if not (denial := pattern(r"(?P<picture><picture> )?<no|contrast> (?P<have>have )?").match(words)):
+    if not (denial := pattern(r"(<picture> )?<no|contrast> (?:have )?").match(words)):
         return words
-    twice = (
-        denial["picture"]
-        or denial["have"]
-        or governing_stance(passage) == "avoid"
-        or negates(text[: mark.start] + text[mark.end :])
-    )
+    twice = denial[1] or governing_stance(passage) == "avoid" or negates(text[: mark.start] + text[mark.end :])
     return "missing " * bool(twice) + words[denial.end() :]
 
 

@@ -4,8 +4,7 @@ import re
 
 from critic.guideline.documents.passages import Passage
 from critic.guideline.language.marking import Mark, Marked
-from critic.guideline.language.measuring import FILLER
-from critic.guideline.vocabulary import has, only, pattern, starts
+from critic.guideline.vocabulary import FILLER, has, only, pattern, starts
 
 ON_THE_PICTURE = "the picture is "
 IF_ANY = r"([^,:(]+?)(?:[,:] | \()(?:if|when|where) (?:(?:there are )?any|used|(?:they )?<appearing>)[,)]"
@@ -15,7 +14,7 @@ PLACES = "topic.background|variant_word|medium_named|picture|cast|setting"
 
 
 def condition_of(rule: Mark, marked: Marked, passage: Passage, *, wanted: bool) -> str | None:
-    """`wanted` tells whether the sentence opens with a wish."""
+    """The rule's condition, if it has one. `wanted` tells whether the sentence opens with a wish."""
     _, text, label = marked.sentence
     if idle := pattern(IF_ANY).match(text):
         return f"{idle[1].lower()} appear"
@@ -33,7 +32,7 @@ def condition_of(rule: Mark, marked: Marked, passage: Passage, *, wanted: bool) 
 
 
 def _stated(mark: Mark, text: str) -> str:
-    """Nothing for the likes of "For clarity", which holds for every picture."""
+    """A marked condition as a statement. It is empty for the likes of "For clarity", which always holds."""
     words, opening = mark.words_in(text), re.split("[,;:] ", text[: mark.end])[-1]
     if pattern(SUPPOSING).search(opening) and not starts("preposition", words):
         return words if has("verb|appearing", words) else f"the picture shows {words}"

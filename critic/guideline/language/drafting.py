@@ -7,7 +7,6 @@ from slugify import slugify
 from critic.color import Swatch
 from critic.color.names import describe
 from critic.guideline.colors.swatches import TOKEN
-from critic.guideline.front_matter import Correction
 from critic.guideline.language.asking import FIGURE, as_measured, asking, meaning_of, words_of
 from critic.guideline.language.clauses import Clause, trim
 from critic.guideline.language.measuring import measure_of
@@ -19,8 +18,8 @@ from critic.guideline.measures import Absence, ColorCount, Dimensions, Hues, Mea
 from critic.guideline.rule import Kind, Rule
 from critic.guideline.stance import is_signpost, stance_of
 from critic.guideline.topics import known_topic, topic_of
-from critic.guideline.vocabulary import REMEMBERED, ends, has, only, pattern, starts
-from critic.traits.wording import SURE
+from critic.guideline.vocabulary import REMEMBERED, has, only, pattern, starts
+from critic.traits.wording import SURE, Meaning
 
 MEASURED_TOPICS: dict[type, str] = {
     NoText: "text",
@@ -33,8 +32,7 @@ def rule_of(statement: Statement) -> Rule:
     clause = statement.clause
     kind: Kind = "avoid" if statement.prohibited else "must"
     names_colors = statement.lists_colors or (statement.unresolved and statement.under_colors)
-    heads = clause.passage.title and not statement.prohibited
-    names_group = statement.under_colors and (heads or only("color_role|color_noun", clause.text))
+    names_group = statement.under_colors and only("color_role|color_noun", clause.text)
     if not statement.seen or clause.stance == "allowed" or names_colors or names_group:
         return unscored(clause)
     subject = _subject(statement)
@@ -48,7 +46,7 @@ def rule_of(statement: Statement) -> Rule:
         return draft(clause, kind, subject, measure_of(words, statement.prohibited, statement.swatches))
     # The words around a size tell what it is the size of.
     size = None if statement.canvas else dimensions_in(clause.text)
-    measure = size or measure_of(subject, avoid=False) or measure_of(f"{clause.text} {label}", avoid=False)
+    measure = size or measure_of(subject, avoid=False)
     if isinstance(measure, Hues | Presence | ColorCount) and in_passing(clause):
         measure = None
     return draft(clause, kind, subject, size if isinstance(measure, Dimensions) else measure)
@@ -89,11 +87,7 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
     if measure:
         return as_whole_thought(gated(as_measured(rule), clause), clause)
     meaning = meaning_of(words_of(clause))
-    agreed = not clause.among_talk or meaning.rest == "thing" or meaning.wishes
-    named = (clause.thing and bool(agreed)) or (
-        kind == "avoid" and clause.is_bullet and meaning.odds.get("thing", 0) > SURE
-    )
-    thing = named and not (starts("comparison", clause.text) or ends("topic.line|topic.shape|topic.texture", subject))
+    thing = kind == "avoid" and _bans_thing(clause, meaning)
     if thing and starts("cast", subject) and not meaning.wishes:
         meaning = meaning.model_copy(update={"rest": "thing"})  # "No people in the rain"
     elif meaning.rest == "thing" and not thing and _is_about_looks(clause):
@@ -101,34 +95,15 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
     return as_whole_thought(gated(asking(rule, credible(meaning, clause, subject), thing=thing), clause), clause)
 
 
-def corrected(rule: Rule, correction: Correction) -> Rule:
-    kind = correction.kind or rule.kind
-    subject = correction.subject or (core_of(rule.text) if kind != rule.kind == "not_scored" else "") or rule.subject
-    confirmed = bool(correction.confirmed or correction.required)
-    answered = confirmed or correction.kind is not None
-    if (kind, subject) != (rule.kind, rule.subject) or (answered and rule.doubt and rule.rest == "unseen"):
-        # A measure states the wanted outcome, so it does not survive a change of meaning.
-        measure = None if kind == "not_scored" else measure_of(subject, kind == "avoid")
-        blank = {"wishes": (), "rest": None, "required": False, "concrete": False}
-        rule = rule.model_copy(update=blank | {"kind": kind, "subject": subject, "measure": measure, "sentence": ""})
-        if measure:
-            rule = as_measured(rule)
-        elif kind != "not_scored":
-            words = f"avoid: {subject}" if kind == "avoid" else subject
-            rule = asking(rule, meaning_of(words), thing=meaning_of(words).rest == "thing")
-    if correction.source not in (None, rule.source) and kind != "not_scored":
-        rest = "unseen" if correction.source == "eye" else "thing" if rule.concrete else "look"
-        if correction.source != "measured":
-            rule = rule.model_copy(update={"measure": None, "wishes": (), "rest": rest})
-        elif measure := measure_of(subject, kind == "avoid"):
-            rule = rule.model_copy(update={"measure": measure, "wishes": (), "rest": None})
-    settled = {"doubt": None} if answered else {}
-    stated = correction.model_dump(include={"weight", "required"}, exclude_none=True)
-    return rule.model_copy(update=stated | {"insisted": bool(correction.required), "confirmed": confirmed} | settled)
+def _bans_thing(clause: Clause, meaning: Meaning) -> bool:
+    """Whether it firmly bans something that is there or not. Among talk, both models must say so."""
+    if starts("comparison", clause.text) or (clause.among_talk and meaning.rest != "thing" and not meaning.wishes):
+        return False
+    return clause.thing or (clause.is_bullet and meaning.odds.get("thing", 0) > SURE)
 
 
 def in_words(color: Swatch | str) -> str:
-    """A model makes nothing of a hex code, and draws a harbour for a colour called Harbour."""
+    """The colour in plain words. A generator ignores a hex code, and draws a harbour for the name Harbour."""
     if isinstance(color, str):
         return color
     plain = has("hue", color.name) and color.name.replace(" ", "").isalpha()
@@ -136,7 +111,7 @@ def in_words(color: Swatch | str) -> str:
 
 
 def as_written(clause: Clause) -> str:
-    """The whole thought, with a label that it needs: "Mood: calm"."""
+    """The clause's own words, after its label if they mean nothing alone: "Stroke: 2 px"."""
     label = clause.passage.label
     needed = label and not stance_of(label) and only("negation|verdict", FIGURE.sub("", clause.thought))
     return f"{label}: {clause.thought}" if needed else clause.thought

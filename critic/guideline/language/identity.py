@@ -3,13 +3,12 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from slugify import slugify
 
 from critic.color import Swatch
-from critic.guideline.front_matter import Correction
 from critic.guideline.measures import Absence, Share
 from critic.guideline.rule import Rule
 from critic.guideline.vocabulary import REMEMBERED, without
@@ -19,31 +18,8 @@ RESERVED_IDS = ("brief", "references", "palette", "size", "medium")
 ID_LENGTH = 32
 
 
-def corrections_of(
-    rules: Sequence[Rule], corrections: Mapping[str, Correction]
-) -> tuple[dict[str, Correction], list[str]]:
-    """The corrections by rule id, and the ids of those that fit no rule.
-
-    A rule can be cut differently once its title changes, so an unknown id goes to the one rule that has all its words.
-    """
-    ids = {rule.id for rule in rules}
-    placed, strays = {id: correction for id, correction in corrections.items() if id in ids}, []
-    for id in sorted(corrections.keys() - ids):
-        words = set(re.sub(r"^no-|(?:-[0-9a-f]{4})?(?:\.\d+)?$", "", id).split("-"))
-        alike = [rule for rule in rules if rule.kind == "not_scored" or (rule.kind == "avoid") == id.startswith("no-")]
-        fitting = [rule for rule in alike if words <= set(_words(rule.subject).split("-"))] or [
-            rule for rule in alike if words <= set(_words(f"{rule.subject} {rule.text}").split("-"))
-        ]
-        if len(fitting) == 1 and id not in RESERVED_IDS:
-            stated = placed.get(fitting[0].id, Correction()).model_dump(exclude_none=True)
-            placed[fitting[0].id] = corrections[id].model_copy(update=stated)
-        else:
-            strays.append(id)
-    return placed, strays
-
-
 @lru_cache(maxsize=REMEMBERED)
-def _words(text: str) -> str:
+def slug_of(text: str) -> str:
     return slugify(re.sub("['’]", "", text))
 
 
@@ -65,7 +41,7 @@ def _id(rule: Rule) -> str:
 
 @lru_cache(maxsize=REMEMBERED)
 def _slug(words: str) -> str:
-    slug = _words(without("article", words[: ID_LENGTH * 3]))
+    slug = slug_of(without("article", words[: ID_LENGTH * 3]))
     if 0 < len(slug) <= ID_LENGTH:
         return slug
     opening = " ".join(without("preposition|joint|verb", slug.replace("-", " ")).split()[:3])

@@ -30,7 +30,7 @@ class Mark(NamedTuple):
     sureness: float  # That it points this way and not the other.
 
     def words_in(self, text: str) -> str:
-        """With the article before them."""
+        """Its words, with the article before them."""
         article = re.search(r"(?i)\b(?:an?|the) $", text[: self.start])
         return text[article.start() if article else self.start : self.end]
 
@@ -63,7 +63,7 @@ def _network() -> Network:
 
 
 def marked(sentence: Sentence, words: Sequence[Word], odds: np.ndarray) -> Marked:
-    """`odds` has a row for each token: one column for each role, and a last one for stating a rule."""
+    """The sentence's marks. `odds` has a row for each token, a column for each role and one for stating a rule."""
     if not words:
         return Marked(sentence, 0, ())
     rows = odds[[word.token for word in words]].astype(float)

@@ -16,14 +16,13 @@ from critic.guideline.measures import (
     Presence,
     Tone,
 )
-from critic.guideline.vocabulary import has, keys_in, only, pattern
+from critic.guideline.vocabulary import FILLER, has, keys_in, only, pattern
 
-FILLER = "picture|order|verb|aside|pronoun|article|preposition|joint"
 PURE = {"black": Swatch(hex="#000000", name="pure black"), "white": Swatch(hex="#FFFFFF", name="pure white")}
 
 
 def measure_of(subject: str, avoid: bool, swatches: tuple[Swatch, ...] = ()) -> Measure | None:
-    """`swatches` are the colours that the clause gave by value or by name; the subject comes without them."""
+    """What pixels can tell of the subject. That comes without its `swatches`, the colours that it named."""
     if avoid:
         return None if swatches else _unwanted(subject)
     if swatches:

@@ -56,7 +56,7 @@ def _implied(statements: Sequence[Statement], rules: Sequence[Rule], painted: bo
 
 
 def _gate(wish: Wish, line: int, rules: Sequence[Rule], painted: bool) -> Rule:
-    """Illustration takes in renders unless a vector look is asked for, and paintings only if the guide names them."""
+    """The rule that requires the medium. It bans renders for a vector look, and paintings unless they are named."""
     wishes = [wish]
     if wish.value != "photo" and any(str(asked) in VECTOR for rule in rules for asked in rule.wishes):
         wishes += map(Wish.parse, ("medium!=3d", "medium!=paint"))
@@ -90,7 +90,7 @@ def _named(clauses: Sequence[Clause], checked: set[int]) -> tuple[Counter[str], 
 
 
 def _by_traits(clauses: Sequence[Clause]) -> tuple[Counter[str], dict[str, int]]:
-    """Daylight and candour are asked of photographs, and outlines and fills of drawings. It takes several such."""
+    """Votes for each medium by the traits that go with it: daylight for photographs, outlines for drawings."""
     found: dict[str, dict[str, int]] = {"photo": {}, "drawn": {}}
     for clause in clauses:
         for wish in meaning_of(words_of(clause)).wishes:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from critic.guideline.language.measuring import FILLER
 from critic.guideline.measures import measure_for
 from critic.guideline.rule import Rule, Variant
-from critic.guideline.vocabulary import without
+from critic.guideline.vocabulary import FILLER, without
 
 ALIKE = 0.6  # The share of their words that two wordings of one rule have in common.
 MOST_WORDINGS = 6
@@ -30,7 +29,7 @@ def merged(rules: Sequence[Rule], corrected: Collection[str], paragraphs: Mappin
 
 
 def without_contradictions(rules: Sequence[Rule], variants: Sequence[Variant]) -> Iterator[Rule]:
-    """Of two opposite rules, one that the designer has confirmed stays, and so does a sure one against a doubtful."""
+    """The rules, with opposite ones left to the eye. A confirmed one stays, as does a sure one against a doubtful."""
     own = [rule for rule in rules if rule.variants]
     rules = [_giving_way(rule, own, variants) for rule in rules]
     scored = [rule for rule in rules if rule.kind != "not_scored"]
@@ -48,7 +47,7 @@ def without_contradictions(rules: Sequence[Rule], variants: Sequence[Variant]) -
 
 
 def _giving_way(rule: Rule, own: Sequence[Rule], variants: Sequence[Variant]) -> Rule:
-    """A rule for all variants does not hold in one that has its `own` opposite."""
+    """A rule for all variants, less those that have their `own` opposite of it."""
     opposed = {name for other in own if _contradicts(rule, other) for name in other.variants}
     rest = tuple(variant.name for variant in variants if variant.name not in opposed)
     return rule.model_copy(update={"variants": rest}) if opposed and not rule.variants else rule
@@ -87,14 +86,18 @@ def _elaborates(rule: Rule, group: Sequence[Rule], paragraphs: Mapping[int, int]
     beside = [other for other in group if paragraphs.get(other.line) == paragraphs.get(rule.line)]
     if not beside or (rule.kind, rule.variants) != (first.kind, first.variants) or rule.required:
         return False
+    if rule.source == first.source == "eye":
+        return True
     quoted = rule.kind == "must" and any(rule.sentence == other.sentence in (rule.text, other.text) for other in beside)
-    if rule.source == "eye":
-        return quoted or first.source == "eye"
-    only_traits = rule.rest in (None, "eye") and rule.measure in (None, *map(measure_for, rule.wishes))
-    return quoted and only_traits and (rule.condition, rule.exception) == (first.condition, first.exception)
+    same_case = rule.source == "eye" or (rule.condition, rule.exception) == (first.condition, first.exception)
+    own_measure = rule.measure not in (None, *map(measure_for, rule.wishes))
+    return (
+        quoted and same_case and bool(first.wishes) and not (own_measure or {rule.rest, first.rest} & {"look", "thing"})
+    )
 
 
 def _asks_most(rule: Rule) -> tuple[object, ...]:
+    """A key that sorts first the rules that can stand for others."""
     return -len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule), rule.rest == "unseen"
 
 
@@ -107,21 +110,21 @@ def _stems(subject: str) -> set[str]:
 
 
 def _as_one(group: Sequence[Rule]) -> Rule:
-    first, in_order = group[0], sorted(group, key=lambda rule: rule.line)
+    """The group's first rule, with the lines and words of all. One for the eye keeps every sentence."""
+    first, by_eye = group[0], group[0].source == "eye"
     quoted = {rule.sentence for rule in group if rule.text == rule.sentence}
-    texts = (rule.sentence if rule.sentence in quoted else rule.text for rule in in_order)
-    wordings = {text.lower(): text for text in texts}
-    items = dict.fromkeys(r.subject for r in group if r is first or (r.line == first.line and r.subject != r.sentence))
-    conditions = {rule.condition for rule in group}  # Those for the eye are then told by their own words.
+    texts = (rule.sentence if rule.sentence in quoted else rule.text for rule in sorted(group, key=lambda r: r.line))
+    wordings = list({text.lower(): text for text in texts}.values())
+    parts = [rule for rule in group[1:] if (by_eye or rule.line == first.line) and rule.subject != rule.sentence]
     return first.model_copy(
         update={
             "lines": tuple(sorted({line for rule in group for line in rule.lines or (rule.line,)})),
             "restated_ids": tuple(rule.id for rule in group[1:]),
-            "text": "; ".join(list(wordings.values())[:MOST_WORDINGS]),
-            "subject": ", ".join(items),
+            "text": "; ".join(wordings if by_eye else wordings[:MOST_WORDINGS]),
+            "subject": ", ".join(dict.fromkeys(rule.subject for rule in (first, *parts))),
             "wishes": tuple(dict.fromkeys(wish for rule in group for wish in rule.wishes)),
             "rest": next((rule.rest for rule in group if rule.rest), None),
-            "condition": None if first.source == "eye" and len(conditions) > 1 else first.condition,
+            "condition": None if by_eye and len({rule.condition for rule in group}) > 1 else first.condition,
             "doubt": first.doubt if all(rule.doubt for rule in group) else None,
         }
     )

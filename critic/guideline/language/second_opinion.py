@@ -1,6 +1,5 @@
 """The trait model's second opinion on what the reader found, where a designer typed the rules."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -8,44 +7,63 @@ from itertools import groupby
 from critic.color.notation import find_colors
 from critic.guideline.language.asking import meaning_of, whole_words, words_of
 from critic.guideline.language.clauses import LIKELY, POSSIBLE, SHORT, SURE, Clause, trim
+from critic.guideline.language.lists import shares_of_rules
+from critic.guideline.language.marking import mark
 from critic.guideline.stance import negates
 from critic.guideline.vocabulary import has, starts
 from critic.traits import wording
 
 FAINT = 0.02  # A chance.
+AMONG_RULES = 1 / 3  # A list is one of rules if this share of its items are.
 
 
 def reconsidered(clauses: Sequence[Clause]) -> Iterator[Clause]:
-    lists = defaultdict(list)
-    for clause in clauses:
-        if clause.passage.listed and not clause.passage.title:
-            lists[clause.passage.headings, clause.passage.leads].append(clause.chance >= LIKELY)
-    of_rules = {key for key, stated in lists.items() if sum(stated) * 2 >= len(stated) - 1 and any(stated)}
-    for (passage, _), group in groupby(clauses, key=lambda clause: (clause.passage, clause.sentence)):
-        is_title = len(passage.headings) < 2 and not has("elsewhere", "".join(passage.headings))
-        among_rules = is_title or (passage.headings, passage.leads) in of_rules
-        yield from _read_whole([replace(clause, chance=_chance(clause, among_rules)) for clause in group])
+    """The clauses, with the chances and the cuts that the trait model bears out."""
+    asked = [clause for clause in clauses if clause.chance >= LIKELY or (clause.is_bullet and clause.chance)]
+    asked = [clause for clause in asked if not find_colors(clause.sentence)]
+    wording.understand([*map(words_of, asked), *map(whole_words, asked)])  # Faster all at once.
+    shares = shares_of_rules(clauses)
+    for _, sentence in groupby(clauses, key=lambda clause: (clause.passage, clause.sentence)):
+        yield from _read_whole([replace(clause, chance=_chance(clause, shares.get(clause, 0))) for clause in sentence])
 
 
-def _chance(clause: Clause, among_rules: bool) -> float:
-    """A short bullet among rules is one too, if a picture can show it. Doubtful talk that none can show is not."""
+def _chance(clause: Clause, share: float) -> float:
+    """The clause's chance, raised for a short bullet among rules and lowered for talk that no picture can show."""
     passage, chance = clause.passage, clause.chance
-    if passage.heading and not passage.leads and clause.stance == "avoid" and not negates(clause.sentence):
-        return min(chance, FAINT)  # A topic under a title that bans.
-    branding = clause.among_talk and clause.stance == "must" and has("branding", clause.sentence)
-    if branding and not has("imagery", " ".join((clause.sentence, *passage.headings))):
+    if _is_no_rule(clause):
         return min(chance, FAINT)
     if not (0 < chance < SURE) or find_colors(passage.text):
         return chance
-    if not (clause.is_bullet and among_rules and passage.text.startswith(clause.sentence[:20])):
-        return POSSIBLE if chance >= LIKELY and meaning_of(words_of(clause)).rest == "unseen" else chance
-    meaning = meaning_of(whole_words(clause))
-    needed = {"unseen": 1, "eye": POSSIBLE}.get(meaning.rest or "", 0 if _is_sure(meaning) else FAINT)
-    return max(chance, LIKELY) if chance > needed else chance
+    on_top = len(passage.headings) < 2 and not has("elsewhere", "".join(passage.headings))
+    if clause.is_bullet and (share >= AMONG_RULES or on_top) and passage.text.startswith(clause.sentence[:20]):
+        return max(chance, LIKELY) if _can_be_shown(clause, share) else chance
+    return POSSIBLE if chance >= LIKELY and meaning_of(words_of(clause)).rest == "unseen" else chance
+
+
+def _is_no_rule(clause: Clause) -> bool:
+    """Whether it is a mere topic under a title that bans, or talk about the logo or the type."""
+    passage = clause.passage
+    if passage.heading and not passage.leads and clause.stance == "avoid" and not negates(clause.sentence):
+        return True
+    branding = clause.among_talk and clause.stance == "must" and has("branding", clause.sentence)
+    return branding and not has("imagery", " ".join((clause.sentence, *passage.headings)))
+
+
+def _can_be_shown(bullet: Clause, share: float) -> bool:
+    """Whether a picture can show the bullet. The less it can, the surer the reader must have been of a rule."""
+    passage, meaning = bullet.passage, meaning_of(whole_words(bullet))
+    if meaning.rest == "unseen":
+        return False
+    if bullet.chance > (POSSIBLE if meaning.rest == "eye" else 0 if _is_sure(meaning) else FAINT):
+        return True
+    if share <= 0.5 or passage.label or has("elsewhere", "".join(passage.headings[-1:])):
+        return False
+    # An odd title can blind the reader to a bullet, so it reads this one again under a plain title.
+    return mark([replace(passage, headings=("Imagery", "Style"))])[0][0].chance > SURE
 
 
 def _read_whole(clauses: list[Clause]) -> list[Clause]:
-    """A sentence whose parts reach no trait, or the opposite one, is read in one piece, if that surely reaches one."""
+    """A sentence's clauses, marked to be read in one piece if that reaches a trait which the parts miss or turn."""
     first = clauses[0]
     long = first.among_talk or len(first.sentence.split()) > 2 * SHORT
     if first.chance < LIKELY or first.stance == "allowed" or long or find_colors(first.sentence):
@@ -59,8 +77,7 @@ def _read_whole(clauses: list[Clause]) -> list[Clause]:
         return clauses
     if any(wish.turned in wishes for wish in whole.wishes) and not (clauses[1:] and negates(first.sentence)):
         return [replace(first, thought=trim(first.sentence), sureness=LIKELY, whole=True)]
-    named = wishes or any(part.rest in ("thing", "look") and part.sureness > wording.SURE for part in parts)
-    return clauses if named else [replace(first, whole=True), *clauses[1:]]
+    return clauses if wishes else [replace(first, whole=True), *clauses[1:]]
 
 
 def _is_sure(meaning: wording.Meaning) -> bool:

@@ -79,7 +79,7 @@ def _context(passage: Passage) -> Iterator[int]:
 
 
 def _plain(text: str) -> str:
-    """In lower case, with one sign for each colour value, address, tick and cross, and as long as it was."""
+    """The text in lower case and at its own length, with one sign for each colour, address, tick and cross."""
     spans = [(mention.start, mention.end, "#") for mention in find_colors(text)]
     for start, end, sign in spans + [(*match.span(), "@") for match in re.finditer(r"https?://\S+", text)]:
         text = text[:start] + sign.ljust(end - start) + text[end:]

@@ -11,7 +11,7 @@ RATIO = re.compile(r"(?<![\w:.])([1-9]\d?(?:[.,]\d{1,3})?) ?: ?([1-9]\d?)(?![\d:
 EDGE = r"(?<![\d.,])(\d{3,5}) ?(?:px|pixels?|pixeln?)\b"
 OTHER_NUMBERS = (
     r"grid|raster|artboard|viewbox|keyline|contrast|kontrast|scale|maßstab|lighting|(?:safe|content|live) (?:area|zone)"
-    r"|margin|\bbody\b"
+    r"|margin|\bbody\b|°"
     r"|^\D*\b(?:logos?|wordmark|strokes?|tiles?|radius|padding|gap)\b"
 )
 CEILING = (
@@ -73,7 +73,7 @@ def dimensions_in(text: str) -> Dimensions | None:
 
 
 def any_one_of(stated: list[Dimensions]) -> Dimensions:
-    """Sizes are alternatives. A ratio that only describes one of the sizes does not allow others of its shape."""
+    """The sizes as alternatives. A ratio that only describes one of them does not allow others of its shape."""
     sizes = tuple(dict.fromkeys(size for each in stated for size in each.sizes))
     ratios = dict.fromkeys(ratio for each in stated for ratio in each.ratios)
     return Dimensions(

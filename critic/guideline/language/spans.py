@@ -1,7 +1,7 @@
 """Marks as whole thoughts: no word is cut in two, and one description is one mark."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from critic.color.notation import find_colors
 from critic.guideline.language.marking import UNWANTED, Mark
@@ -15,8 +15,9 @@ LONGEST_GAP = 30  # Characters between two parts of one description.
 
 
 def whole(marks: Sequence[Mark], text: str) -> list[Mark]:
+    """One mark for each description, and for each item of a list of bans."""
     joined: list[Mark] = []
-    for mark in (_tidied(mark, text) for mark in marks):
+    for mark in (_tidied(item, text) for each in marks for item in _items(each, text)):
         words = text[mark.start : mark.end]
         if only(SMALL_WORDS, words) and not re.search(r"\d", words):
             continue
@@ -42,7 +43,7 @@ def _tidied(mark: Mark, text: str) -> Mark:
 
 
 def _continues(last: Mark, mark: Mark, text: str) -> bool:
-    """Wanted things are one description until a new order or a figure. Unwanted things are one each."""
+    """Whether the mark goes on with the last one. A wish runs to a new order or figure, and a ban to its end."""
     gap, words, both = text[last.end : mark.start], text[mark.start : mark.end], text[last.start : mark.end]
     if mark.start < last.end:
         return True
@@ -60,3 +61,16 @@ def _continues(last: Mark, mark: Mark, text: str) -> bool:
     )
     run_on = len(gap) < LONGEST_GAP / 2 and not (re.search(r"[^\w\s]", gap) or has("joint|negation", gap))
     return run_on or (describes and mark.role == "avoid" and is_joint(gap))
+
+
+def _items(mark: Mark, text: str) -> Iterator[Mark]:
+    """The mark, cut into its items if it is a list of unwanted things. One description stays whole."""
+    seams = list(pattern(r",\s(?:<joint>\s)?|\s(?:or|and|nor|oder|und)\s").finditer(text, mark.start, mark.end))
+    spans = list(zip([mark.start, *(s.end() for s in seams)], [*(s.start() for s in seams), mark.end], strict=True))
+    items = [text[start:end] for start, end in spans]
+    nouns = all(
+        only("lettering", item) or find_colors(item) or re.fullmatch(r"(?:[\w-]+ )?\w+[^\Wsu]s", item) for item in items
+    )
+    listed = mark.role in UNWANTED and nouns and not only("lettering|embedded", " ".join(items))
+    apart = "," in text[mark.start : mark.end] or any(has("lettering", item) or find_colors(item) for item in items)
+    yield from (mark._replace(start=start, end=end) for start, end in spans) if listed and apart else [mark]

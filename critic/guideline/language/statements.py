@@ -10,12 +10,11 @@ from critic.color import Swatch
 from critic.color.notation import find_colors
 from critic.guideline.colors.swatches import TOKEN, ColorBook, Used, unique
 from critic.guideline.language.clauses import LIKELY, POSSIBLE, Clause
-from critic.guideline.language.measuring import FILLER
 from critic.guideline.language.negation import governing_stance
 from critic.guideline.language.sizes import canvas_in, states_size
 from critic.guideline.language.subjects import core_of
 from critic.guideline.stance import negates
-from critic.guideline.vocabulary import has, only, pattern, starts, without
+from critic.guideline.vocabulary import FILLER, has, only, pattern, starts, without
 
 SPLIT = re.compile(r"\b[4-8]\d ?[-/:–] ?[1-3]\d ?[-/:–] ?\d")  # As in 60-30-10.
 PLACE = r"\s(?:<preposition>|out of) (?:[\w-]+ ){0,2}(?:<picture>|art|palette)(?: use| work)?\W*$"
@@ -73,7 +72,7 @@ class Statement:
 
     @cached_property
     def lists_colors(self) -> bool:
-        """It says which colours there are, and nothing else that could be judged."""
+        """Whether it says which colours there are, and nothing else that could be judged."""
         if not (self.wanted and self.colors) or (len(self.swatches) == 1 and has("presence", self.rest)):
             return False
         if any(use.by_value for use in self.colors) and (self.under_colors or has("color_noun", self.rest)):
@@ -87,7 +86,7 @@ class Statement:
 
     @cached_property
     def points_at_palette(self) -> bool:
-        """As "Use only the brand colours" and "No colours outside the palette" do."""
+        """Whether it refers to the palette as a whole, as "Use only the brand colours" does."""
         if not self.seen or self.colors or self.clause.stance == "allowed":
             return False
         if self.wanted and SPLIT.search(self.rest):
@@ -108,7 +107,7 @@ class Statement:
 
     @property
     def keeps_small(self) -> bool:
-        """As "Coral is an accent, never a background" does."""
+        """Whether it bans a colour from large areas, as "Coral is an accent, never a background" does."""
         large = "topic.background|mostly"
         return (
             self.prohibited
@@ -119,7 +118,7 @@ class Statement:
 
     @property
     def forbids_outright(self) -> bool:
-        """As against limiting a colour's use, as "no Coral on Plum" and "never Coral for outlines" do."""
+        """Whether it bans its colours altogether. "No Coral on Plum" only limits their use."""
         if not self.prohibited or self.clause.condition or self.keeps_small:
             return False
         core, paired = core_of(without(EMPTY, self.rest)), PAIRING.search(self.rest)
@@ -160,7 +159,7 @@ def statements_of(clauses: Sequence[Clause], colors: ColorBook) -> Iterator[Stat
                 clause = replace(clause, chance=1)
             seen = _can_be_seen(clause, used)
             statement = Statement(clause, seen, used, [*colors.unresolved_in(clause.text, passage)] if seen else [])
-            if labelled and not used and statement.under_colors and clause.stance != "avoid":
+            if labelled and not used and (statement.under_colors or "%" in clause.text) and clause.stance != "avoid":
                 statement = replace(statement, colors=[labelled[0]._replace(start=0, end=0, by_value=True)])
             elif earlier and not used and clause.stance == "avoid":
                 statement = _said_of(earlier, statement)
@@ -169,7 +168,7 @@ def statements_of(clauses: Sequence[Clause], colors: ColorBook) -> Iterator[Stat
 
 
 def _is_plain(clause: Clause, used: list[Used]) -> bool:
-    """A colour value in a list of don'ts, and a size among the sizes, need no model."""
+    """Whether it is a rule whatever the model says: a colour value among the don'ts, or a size among the sizes."""
     passage = clause.passage
     if any(use.by_value for use in used):
         apart = has("elsewhere", " ".join(passage.headings[1:]))
@@ -178,7 +177,7 @@ def _is_plain(clause: Clause, used: list[Used]) -> bool:
 
 
 def _can_be_seen(clause: Clause, used: list[Used]) -> bool:
-    """Any colour that is listed among the brand's own counts, and elsewhere the model decides."""
+    """Whether it is a rule for pictures. A colour among the brand's own is, and elsewhere the model decides."""
     passage = clause.passage
     valued = any(use.by_value for use in used) or bool(TOKEN.search(clause.text) or find_colors(clause.text))
     titles = (*passage.context, *[clause.sentence] * (not passage.headings))
@@ -192,7 +191,7 @@ def _can_be_seen(clause: Clause, used: list[Used]) -> bool:
 
 
 def _said_of(colors: list[Used], statement: Statement) -> Statement:
-    """After a colour, "Keep it out of pictures" forbids that colour, and "never for text" only limits its use."""
+    """A ban that follows a colour: "Keep it out of pictures" forbids that, and "never for text" is not scored."""
     text = statement.clause.text
     kept_out = keeps_out(text)
     if only(f"{EMPTY}|topic.background", text) or (

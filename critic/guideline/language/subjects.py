@@ -54,12 +54,10 @@ def subject_of(words: str, label: str, german: bool) -> str:
 def said_of(noun: str, words: str, sentence: str, german: bool) -> str:
     """The words with what they are said of: "candid people", "people wearing helmets"."""
     core = pattern(r"^(\w+ )?<backward> ").sub(r"\1", core_of(words))
-    if noun.lower() in core.lower():
+    if noun.lower() in core.lower() or only("article|picture", noun):
         return subject_of(words, "", german)
     if german:
         return f"{noun}{':' * are_qualities(core)} {core}"
-    if only("article|picture", noun):
-        return subject_of(words, "", german)
     noun, core = _uncapitalised(noun), _uncapitalised(core)
     if are_qualities(core):
         return f"{core} {pattern('^<article> ').sub('', noun)}"
@@ -68,8 +66,6 @@ def said_of(noun: str, words: str, sentence: str, german: bool) -> str:
         return f"{noun}{'’' if noun.endswith('s') else '’s'} {core}"
     if re.search(r"\b(?:ha(?:s|ve)|uses?|with)(?: no)? $", before):
         return f"{noun} with {core}"
-    if re.search(r"\b(?:they|it) (?:is|are) $", before) and core.endswith("s"):
-        return f"{noun} as {core}"
     acts = before.rstrip().endswith((noun, "they", "never", "always", "should", "must", "do not", "'t", "’t", ","))
     verb, _, rest = core.partition(" ")
     plain = verb.endswith(("ing", "ed", "s")) or starts("article|preposition|adjective|verb", verb)
@@ -84,7 +80,7 @@ def antecedent(sentence: str, condition: str | None) -> str:
 
 
 def _uncapitalised(phrase: str) -> str:
-    """ "Eiffel Tower" and "HDR" keep their capitals."""
+    """The phrase with a small first letter. Names such as "Eiffel Tower" and "HDR" keep their capitals."""
     if phrase.isupper() and len(phrase) > 3:
         return phrase.lower()
     return re.sub(r"^[A-Z](?=[a-z'’-]*+(?! [A-Z][a-z])(?!\w))", lambda first: first[0].lower(), phrase)

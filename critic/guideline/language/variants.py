@@ -6,10 +6,9 @@ from itertools import combinations
 from typing import Any, cast
 
 from critic.guideline.language.conditions import ON_THE_PICTURE
-from critic.guideline.language.measuring import FILLER
 from critic.guideline.rule import Rule, Variant
 from critic.guideline.stance import stance_of
-from critic.guideline.vocabulary import has, keys_in, only, pattern
+from critic.guideline.vocabulary import FILLER, has, keys_in, only, pattern
 from critic.traits import Wish
 
 Titles = tuple[str, ...]
@@ -17,7 +16,7 @@ NAMING = "medium_named|ground_named|variant_word|topic.background|topic.style|pi
 
 
 def with_variants(rules: Sequence[Rule], titles: dict[int, Titles]) -> tuple[list[Rule], tuple[Variant, ...]]:
-    """`titles` has the headings above each line, outermost first."""
+    """The rules with their variants, and those. `titles` has the headings above each line, outermost first."""
     scored = [rule for rule in rules if rule.kind != "not_scored"]
     above = {rule.id: (*titles.get(rule.line, ()), *_place(rule)) for rule in scored}
     for find in (_by_medium, _by_ground, _by_section):
@@ -28,7 +27,7 @@ def with_variants(rules: Sequence[Rule], titles: dict[int, Titles]) -> tuple[lis
 
 
 def _place(rule: Rule) -> Titles:
-    """A condition such as "on a white ground" heads its own rule."""
+    """The rule's condition as a title, if it names a place such as "on a white ground"."""
     placed = rule.condition and rule.condition.startswith(ON_THE_PICTURE)
     return (rule.condition.removeprefix(ON_THE_PICTURE).capitalize(),) if placed and rule.condition else ()
 
@@ -49,7 +48,7 @@ def _by_name(table: str, rules: Sequence[Rule], above: dict[str, Titles]) -> dic
 
 
 def _by_medium(rules: Sequence[Rule], above: dict[str, Titles]) -> dict[str, Variant]:
-    """A section that only rules its medium out, or only bans things, is no style."""
+    """A variant for each section on a medium, unless that rules its medium out or only bans things."""
     placed = {
         id: Variant(name=name, line=line, medium=Wish(trait="medium", value=key))
         for id, (key, name, line) in _by_name("medium_named", rules, above).items()
@@ -73,7 +72,7 @@ def _by_ground(rules: Sequence[Rule], above: dict[str, Titles]) -> dict[str, Var
 
 
 def _names_ground(title: str) -> bool:
-    """ "Light" and "Colour" alone are topics, and "On colour" and "Light mode" are not."""
+    """Whether the title names a ground, as "On colour" and "Light mode" do. "Light" alone is a topic."""
     return only(NAMING, title) and has("variant_word|topic.background|ground_named.grey", title)
 
 
@@ -97,7 +96,7 @@ def _by_section(rules: Sequence[Rule], above: dict[str, Titles]) -> dict[str, Va
 
 
 def _names_pictures(title: str, rules: Sequence[Rule]) -> bool:
-    """As "Product shots" does, and "Nature" above "Nature photos are wide". "Choosing photos" does not."""
+    """Whether the title names a kind of picture: "Product shots", or "Nature" above "Nature photos are wide"."""
     if kind := pattern(r"([\w-]+) <picture|medium_named>").fullmatch(title):
         return not (kind[1].endswith("ing") or only(f"{FILLER}|guide|color_role|good|principles", kind[1]))
     named = (match[1].lower() for rule in rules for match in pattern(r"([\w-]+) <picture>").finditer(rule.sentence))

@@ -79,7 +79,7 @@ def _with_labels(texts: list[Text]) -> list[Text]:
 
 
 def _without_furniture(pages: list[list[Row]], heading_size: float) -> list[list[Row]]:
-    """Page numbers, running titles and bars of tabs would otherwise join whichever list is open."""
+    """The pages without numbers, running titles and bars of tabs, which would join whichever list is open."""
 
     def keys(row: Row, page: int) -> set[tuple[int, object]]:
         words = " ".join(run.text for run in row)

@@ -126,7 +126,7 @@ def _run(words: Row) -> Run:
 
 
 def _with_bullet(run: Run, drawn: list[Box]) -> Run:
-    """Browsers draw a bullet as a shape, and leave it out of the text."""
+    """The run with the bullet that is drawn beside it. Browsers leave that out of the text."""
     for box in drawn:
         dot = run.size / 8 < min(box.width, box.height) and max(box.width, box.height) < run.size * 0.6
         if dot and 0 < run.left - box.right < run.size * 1.5 and not run.listed:

@@ -67,7 +67,7 @@ def _records(rows: list[Row], columns: list[Box]) -> list[list[str]]:
 
 
 def _is_table(records: list[list[str]]) -> bool:
-    """Lists and prose side by side are none: their first column is not made of names."""
+    """Whether the first column holds names. If not, these are lists or prose side by side."""
     names = [record[0] for record in records]
     short = all(len(name.split()) <= LABEL_WORDS for name in names)
     wrapped = names[0][:1].isupper() and sum(name[:1].islower() for name in names) in range(1, len(names) - 1)

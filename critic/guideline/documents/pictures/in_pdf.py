@@ -109,7 +109,7 @@ def _artwork(page: pypdfium2.PdfPage, hidden: list[pypdfium2.PdfObject]) -> Iter
 
 
 def _merged(boxes: list[Box]) -> list[tuple[float, float, float, float]]:
-    """A part whose middle lies within a larger one belongs to it."""
+    """The boxes, each joined to the larger one that holds its middle."""
     kept: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.area):
         if (index := next((index for index, other in enumerate(kept) if other.holds(box)), None)) is None:
