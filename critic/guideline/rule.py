@@ -60,7 +60,8 @@ class Rule(Record):
         return quoted if own_words else f"Avoid {self.subject}"
 
     def _breaks_off(self, words: str, opening: str = "") -> bool:
-        return words in self.sentence and not re.search(opening + re.escape(words) + PART_END, self.sentence)
+        bounded = re.search(opening + re.escape(words) + PART_END, self.sentence)
+        return words in self.sentence and not (bounded and words.count("(") == words.count(")"))
 
     def left_to_eye(self, rest: Rest | None) -> Self:
         """The rule with nothing that the default judge checks."""

@@ -186,3 +186,16 @@ def test_a_preference_is_no_gate():
 
 def test_a_ban_in_a_medium_does_not_ban_the_medium():
     assert [str(wish) for wish in scored("- No people in illustrations")[0].wishes] == ["people!=some"]
+
+
+def test_a_ban_on_stock_photos_leaves_photography_required():
+    rules = scored("# Photography\n- Natural daylight\n- No stock photos")
+    assert [str(wish) for rule in rules for wish in rule.wishes if wish.trait == "medium"] == ["medium=photo"]
+
+
+def test_a_verdict_after_the_subject_bans_it():
+    assert [rule.kind for rule in scored("- Exteriors are off limits.")] == ["avoid"]
+
+
+def test_the_ratio_of_an_angle_is_no_size():
+    assert Guideline.parse("- Lines run at 2:1 (26.57°)").size is None

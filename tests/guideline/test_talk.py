@@ -1,6 +1,8 @@
 """Long guides, in which most sentences explain and few state a rule."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from critic.guideline import Guideline
 from critic.guideline.editing import correct
@@ -64,3 +66,16 @@ def test_a_remark_with_two_clauses_is_listed_once():
 def test_a_jekyll_include_gives_its_dont():
     (rule,) = scored('{% include card.html title="Don’t" description="Lens flare" src="a.jpg" %}')
     assert (rule.kind, rule.subject) == ("avoid", "lens flare")
+
+
+SCRAPS = st.sampled_from(
+    [
+        *("\n\n", "\n- ", "Style: ", "Avoid: ", "No: ", ", ", "; ", " (", ")", ". ", " but ", " and ", " without "),
+        *("never ", "If ", "usually ", "a snow globe", "flat shapes", "shadows", "#FF6F61", "2 px", " should be "),
+    ]
+)
+
+
+@given(st.lists(SCRAPS, max_size=12).map("".join))
+def test_any_sentence_among_talk_has_words_to_show(text):
+    assert all(rule.text and rule.in_full for rule in Guideline.parse(TALK + text).rules)

@@ -105,6 +105,8 @@ def _of_the_picture(meaning: Meaning, rule: Rule) -> list[Wish]:
     wishes = [NO_PEOPLE if wish == Wish.parse("people=none") else wish for wish in meaning.wishes]
     if rule.kind == "avoid" and pattern(r"\w <preposition> (?:\w+ )?<medium_named>").search(rule.text):
         wishes = [wish for wish in wishes if wish.trait != "medium"]  # "No people in illustrations"
+    if rule.kind == "avoid" and has("fault", rule.subject):
+        wishes = [wish for wish in wishes if str(wish) != "medium!=photo"]  # "No stock photos"
     if NO_TEXT in wishes and _is_some_text(rule):
         wishes.remove(NO_TEXT)
     if rule.kind == "avoid" and has("space", rule.subject) and not rule.subject.startswith("missing"):

@@ -85,7 +85,7 @@ def _clauses(passage: Passage, marked: Marked) -> Iterator[Clause]:
             line=line,
             sentence=text[label:],
             text=trim(text[max(start, label) : mark.end if exceptions else end]),
-            thought=trim(text[opening : cuts[items[-1] + 1]]) or trim(text),
+            thought=trim(text[opening : cuts[items[-1] + 1]]) or trim(text) or text,
             words=_wish(text, mark, max(start, label)) if mark.role == "must" else _unwanted(text, mark, passage),
             stance=STANCES[mark.role],
             chance=marked.chance,
@@ -95,7 +95,9 @@ def _clauses(passage: Passage, marked: Marked) -> Iterator[Clause]:
             exception=text[exceptions[0].start : exceptions[0].end] if exceptions else None,
             bare=passage.listed and only("order|article|aside", text[label : mark.start]),
             noun=_noun(marked, mark, marks[0]),
-            side=trim(text[max(cuts[side[0]], label) : cuts[side[-1] + 1] if marks[side[-1] + 1 :] else None]),
+            side=trim(text[max(cuts[side[0]], label) : cuts[side[-1] + 1] if marks[side[-1] + 1 :] else None])
+            or trim(text)
+            or text,
         )
 
 

@@ -75,7 +75,7 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
         id="",
         line=clause.line,
         text=trim(clause.sentence) if isinstance(measure, Share) and clause.stance == "avoid" else as_written(clause),
-        sentence=trim(clause.sentence),
+        sentence=trim(clause.sentence) or clause.thought,
         topic=MEASURED_TOPICS.get(type(measure)) or _topic(clause),
         kind=kind,
         subject=subject,

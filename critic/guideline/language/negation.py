@@ -37,7 +37,14 @@ def mended(marks: Sequence[Mark], sentence: Sentence, passage: Passage) -> list[
             marks = _denied(marks, text, start, end)
     if starts("encouragement", text[label:]):
         return [mark._replace(role="allowed") if mark.role == "must" else mark for mark in marks]
-    return marks
+    return [mark._replace(role="avoid", sureness=1) if _is_condemned(mark, text) else mark for mark in marks]
+
+
+def _is_condemned(mark: Mark, text: str) -> bool:
+    """Whether a verdict follows the mark, as in "Grain should be avoided" and "watermark-free"."""
+    return mark.role in ("must", "allowed") and bool(
+        pattern(r"-fre[ei]\b|(?: <verb>)+ <verdict>").match(text, mark.end)
+    )
 
 
 def _denied(marks: list[Mark], text: str, start: int, end: int) -> list[Mark]:

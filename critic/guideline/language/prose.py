@@ -69,8 +69,8 @@ def _as_written(rule: Rule, doubt: str | None) -> Rule:
 
 
 def _may_be_turned(rule: Rule, clause: Clause) -> bool:
-    """Whether its direction is in doubt. A plain "no" settles that, and the title does for a bare list item."""
-    settled = clause.denied or (clause.bare and clause.is_bullet)
+    """Whether its direction is in doubt. A plain "no", a sure reading of the whole or a list's title settles it."""
+    settled = clause.denied or clause.whole or (clause.bare and clause.is_bullet)
     unsure = clause.sureness < SURE or (rule.kind == "avoid" and clause.among_talk)
     return (unsure and not settled) or bool(pattern(HYPOTHETICAL).search(clause.sentence))
 
@@ -83,7 +83,7 @@ def _holds_sometimes(rule: Rule, clause: Clause) -> bool:
 
 def _turns_plainly(clause: Clause) -> bool:
     """Whether the sentence goes from its wish to its ban at a word such as "but" or "never"."""
-    ban = clause.side if clause.stance == "avoid" else clause.sentence.partition(clause.side)[2]
+    ban = clause.side if clause.stance == "avoid" else clause.sentence.removeprefix(clause.side)
     return starts("negation|contrast|joint", ban)
 
 
@@ -100,7 +100,7 @@ def _can_be_judged(meaning: Meaning, clause: Clause, subject: str) -> bool:
     if meaning.rest == "thing" and clause.stance == "must":
         return not long and (not clause.is_prose or has("presence|always", clause.sentence))
     if meaning.rest == "look":
-        faint = clause.among_talk and (meaning.odds["look"] < wording.SURE or in_passing(clause))
+        faint = clause.among_talk and (meaning.odds.get("look", wording.SURE) < wording.SURE or in_passing(clause))
         return not (faint or (long and clause.is_prose) or FIGURE.search(subject))
     return not (long and clause.is_prose)
 
