@@ -94,3 +94,8 @@ def test_the_part_on_imagery_can_forbid_a_brand_colour(ban):
 
 def test_a_colour_as_a_label_takes_its_share():
     assert Guideline.parse(f"{PALETTE}## Imagery\n- Coral: at most 10%").rules[-1].measure.at_most == 0.1
+
+
+def test_a_colour_among_the_donts_is_forbidden_whatever_is_said_of_it():
+    guideline = Guideline.parse(f"# Acme\n{PALETTE}## Don't\n- Plum (RGB 170 0 255), see ticket 12\n- Gradients")
+    assert [swatch.hex for swatch in guideline.forbidden_colors] == ["#AA00FF"]

@@ -16,7 +16,7 @@ def reserved_colors(statements: list[Statement], tokens: list[Swatch]) -> set[st
     return (
         hexes(each for each in statements if _reserves(each))
         | {swatch.hex for swatch in tokens if has("interface", swatch.name.replace("_", " "))}
-        | (hexes(listed) - (_asked_for(listed, statements) or _general(listed, statements) or hexes(listed)))
+        | (hexes(listed) - (_general(listed, statements) or hexes(listed)))
     )
 
 
@@ -34,16 +34,6 @@ def _group(statement: Statement) -> str:
     passage = statement.clause.passage
     titles = passage.context[bool(passage.label) and len(statement.swatches) < 2 :]  # A colour's own name is none.
     return next((title for title in titles if has("color_noun", title) and not only("color_noun", title)), "")
-
-
-def _asked_for(listed: list[Statement], statements: list[Statement]) -> set[str]:
-    """The colours of the groups that the pictures are told to use, as by "painted in the main palette"."""
-    told = " ".join(each.clause.text for each in statements if each.wanted and not each.under_colors).lower()
-    groups = {title: re.sub(r"^[\d. ]+", "", title).lower() for title in map(_group, listed) if title}
-    core = has("core_palette", told)
-    named = {title for title, name in groups.items() if name in told or (core and has("core_palette", name))}
-    colors = hexes(each for each in listed if _group(each) in named)
-    return colors if len(colors) > 2 and not has("other_palette", told) else set()
 
 
 def _general(listed: list[Statement], statements: list[Statement]) -> set[str]:

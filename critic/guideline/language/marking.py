@@ -18,7 +18,7 @@ NETWORK = Path(__file__).with_name("reading.onnx")
 Role = Literal["none", "must", "avoid", "ban", "allowed", "condition", "exception", "noun"]
 ROLES: tuple[Role, ...] = get_args(Role)
 UNWANTED = ("avoid", "ban")
-NONE, MUST, AVOID, BAN, ALLOWED = range(5)
+NONE, MUST, AVOID, BAN = range(4)
 TURN = 1.0  # What a change of role between two words costs, in log-odds.
 REMEMBERED = 20_000
 
@@ -73,10 +73,6 @@ def marked(sentence: Sentence, words: Sequence[Word], odds: np.ndarray) -> Marke
     chances[:, BAN] = 0
     chance, marks = float(1 / (1 + np.exp(-rows[:, -1].mean()))), []
     roles = _likeliest(np.log(chances + 1e-9))
-    if {MUST, AVOID, ALLOWED}.isdisjoint(roles):  # A rule has a subject, so the likeliest words for one are taken.
-        stating = chances[:, [MUST, AVOID, ALLOWED]]
-        chances[:, NONE] *= stating.max() / 4
-        roles = _likeliest(np.log(chances + 1e-9))
     for role, group in groupby(enumerate(roles), key=lambda pair: pair[1]):
         places = [place for place, _ in group]
         start, end = words[places[0]].start, words[places[-1]].end

@@ -155,8 +155,8 @@ def statements_of(clauses: Sequence[Clause], colors: ColorBook) -> Iterator[Stat
                 clause = replace(clause, stance="avoid", chance=1)
             if clause.stance == "avoid":  # In "#FF8966, replaced by Rose", Rose is only mentioned.
                 used = [use for use in used if use.by_value or TOKEN.match(clause.text, use.start)] or used
-            if _is_plain(clause, used):
-                clause = replace(clause, chance=1)
+            if any(use.by_value for use in used) and _is_among_donts(clause):
+                clause = replace(clause, chance=1)  # It is a rule whatever the model says.
             seen = _can_be_seen(clause, used)
             statement = Statement(clause, seen, used, [*colors.unresolved_in(clause.text, passage)] if seen else [])
             if labelled and not used and (statement.under_colors or "%" in clause.text) and clause.stance != "avoid":
@@ -167,13 +167,10 @@ def statements_of(clauses: Sequence[Clause], colors: ColorBook) -> Iterator[Stat
             yield statement
 
 
-def _is_plain(clause: Clause, used: list[Used]) -> bool:
-    """Whether it is a rule whatever the model says: a colour value among the don'ts, or a size among the sizes."""
+def _is_among_donts(clause: Clause) -> bool:
     passage = clause.passage
-    if any(use.by_value for use in used):
-        apart = has("elsewhere", " ".join(passage.headings[1:]))
-        return passage.listed and clause.stance == governing_stance(passage) == "avoid" and not apart
-    return clause.chance > POSSIBLE and states_size(clause.text) and has("topic.size", " ".join(passage.context[:2]))
+    apart = has("elsewhere", " ".join(passage.headings[1:]))
+    return passage.listed and clause.stance == governing_stance(passage) == "avoid" and not apart
 
 
 def _can_be_seen(clause: Clause, used: list[Used]) -> bool:
