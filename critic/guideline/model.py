@@ -70,7 +70,7 @@ class Guideline(Record):
     @property
     def questions(self) -> dict[str, str]:
         """The reader's doubts, by the rule's id, apart from those that the designer has answered."""
-        return {rule.id: rule.doubt for rule in self.rules if rule.doubt and not rule.confirmed}
+        return {rule.id: rule.doubt for rule in self.rules if rule.doubt and not rule.answered}
 
     @property
     def closed_palette(self) -> ClosedPalette | None:
@@ -93,7 +93,8 @@ class Guideline(Record):
             "variants": [variant.name for variant in self.variants],
             "rules": [
                 rule.model_dump(
-                    mode="json", exclude={"measure", "wishes", "rest", "insisted", "sentence", "restated_ids"}
+                    mode="json",
+                    exclude={"measure", "wishes", "rest", "insisted", "answered", "sentence", "restated_ids"},
                 )
                 | {"source": rule.source, "trait": rule.trait}
                 for rule in self.rules

@@ -77,17 +77,14 @@ def read(text: str, front: FrontMatter) -> Reading:
     rules = [corrected(rule, corrections[rule.id]) if rule.id in corrections else rule for rule in rules]
     if all(rule.kind == "not_scored" for rule in rules) and not (front.references or front.rejected):
         warnings += ("The guideline has no rule that a picture can show.",)
-    answered = {id for id, correction in corrections.items() if correction.kind}
-    rules = [_as_question(rule, answered) if rule.doubt else rule for rule in without_contradictions(rules, variants)]
+    rules = [_as_question(rule) if rule.doubt else rule for rule in without_contradictions(rules, variants)]
     return Reading(tuple(rules), variants, palette, forbidden, unresolved, warnings)
 
 
-def _as_question(rule: Rule, answered: set[str]) -> Rule:
+def _as_question(rule: Rule) -> Rule:
     """A rule in doubt, without its gate and with its whole sentence for the designer to be asked about."""
     text = rule.sentence if rule.text in rule.sentence else rule.text
-    return rule.model_copy(
-        update={"required": False, "text": text, "doubt": None if rule.id in answered else rule.doubt}
-    )
+    return rule.model_copy(update={"required": False, "text": text})
 
 
 def _whole_remarks(statements: Iterable[Statement]) -> Iterator[Statement]:

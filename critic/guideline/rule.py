@@ -47,6 +47,7 @@ class Rule(Record):
     insisted: bool = False  # The designer made it required, so it holds even where only their eye can check it.
     variants: tuple[str, ...] = ()  # The names of those that it holds in. With none, it holds in all.
     doubt: str | None = None  # What the reader asks the designer, where it is unsure. Such a rule is no gate.
+    answered: bool = False  # The designer has confirmed it or given its kind, and is asked no more.
     confirmed: bool = False  # The designer has said how it is meant, so the brand's pictures cannot set it aside.
 
     @property

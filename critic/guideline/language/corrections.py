@@ -45,8 +45,8 @@ def corrected(rule: Rule, correction: Correction) -> Rule:
     if correction.source and correction.source != rule.source and kind != "not_scored":
         rule = _checked_by(rule, correction.source)
     stated = correction.model_dump(include={"weight", "required"}, exclude_none=True)
-    settled = {"insisted": bool(correction.required), "confirmed": confirmed, "doubt": None if answered else rule.doubt}
-    return rule.model_copy(update=stated | settled)
+    said = {"insisted": bool(correction.required), "confirmed": confirmed, "answered": answered}
+    return rule.model_copy(update=stated | said | {"doubt": None if answered else rule.doubt})
 
 
 def _read_anew(rule: Rule, kind: Kind, subject: str) -> Rule:
