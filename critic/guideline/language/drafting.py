@@ -8,7 +8,7 @@ from critic.color import Swatch
 from critic.color.names import describe
 from critic.guideline.colors.swatches import TOKEN
 from critic.guideline.language.asking import FIGURE, as_measured, asking, meaning_of, words_of
-from critic.guideline.language.clauses import Clause, trim
+from critic.guideline.language.clauses import SHORT, Clause, trim
 from critic.guideline.language.measuring import measure_of
 from critic.guideline.language.prose import as_whole_thought, credible, gated, in_passing
 from critic.guideline.language.sizes import dimensions_in, states_size
@@ -96,8 +96,11 @@ def draft(clause: Clause, kind: Kind, subject: str, measure: Measure | None = No
 
 
 def _bans_thing(clause: Clause, meaning: Meaning) -> bool:
-    """Whether it firmly bans something that is there or not. Among talk, both models must say so."""
-    if starts("comparison", clause.text) or (clause.among_talk and meaning.rest != "thing" and not meaning.wishes):
+    """Whether it firmly bans something that is there or not. In a long sentence among talk, both models must say so."""
+    doubted = (
+        clause.among_talk and len(clause.sentence.split()) > SHORT and meaning.rest != "thing" and not meaning.wishes
+    )
+    if doubted or starts("comparison", clause.text):
         return False
     return clause.thing or (clause.is_bullet and meaning.odds.get("thing", 0) > SURE)
 

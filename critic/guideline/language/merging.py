@@ -65,9 +65,12 @@ def _contradicts(rule: Rule, other: Rule) -> bool:
     return turned or any(wish.turned in other.wishes for wish in rule.wishes)
 
 
+def _hold_alike(rule: Rule, other: Rule) -> bool:
+    return all(getattr(rule, name) == getattr(other, name) for name in ("kind", "condition", "exception", "variants"))
+
+
 def _restates(rule: Rule, other: Rule) -> bool:
-    same = all(getattr(rule, name) == getattr(other, name) for name in ("kind", "condition", "exception"))
-    if not same or other.variants != rule.variants or (_is_gate(rule) and not _is_gate(other)):
+    if not _hold_alike(rule, other) or (_is_gate(rule) and not _is_gate(other)):
         return False
     if rule.measure and not any(rule.measure == measure_for(wish) for wish in rule.wishes):
         return rule.measure == other.measure and rule.wishes in ((), other.wishes)
@@ -84,16 +87,13 @@ def _elaborates(rule: Rule, group: Sequence[Rule], paragraphs: Mapping[int, int]
     """Whether it is more for the eye in the group's paragraph, or another part of a sentence that the group quotes."""
     first = group[0]
     beside = [other for other in group if paragraphs.get(other.line) == paragraphs.get(rule.line)]
-    if not beside or (rule.kind, rule.variants) != (first.kind, first.variants) or rule.required:
+    if not beside or rule.required or not _hold_alike(rule, first):
         return False
     if rule.source == first.source == "eye":
         return True
     quoted = rule.kind == "must" and any(rule.sentence == other.sentence in (rule.text, other.text) for other in beside)
-    same_case = rule.source == "eye" or (rule.condition, rule.exception) == (first.condition, first.exception)
     own_measure = rule.measure not in (None, *map(measure_for, rule.wishes))
-    return (
-        quoted and same_case and bool(first.wishes) and not (own_measure or {rule.rest, first.rest} & {"look", "thing"})
-    )
+    return quoted and bool(first.wishes) and not (own_measure or {rule.rest, first.rest} & {"look", "thing"})
 
 
 def _asks_most(rule: Rule) -> tuple[object, ...]:
@@ -124,7 +124,6 @@ def _as_one(group: Sequence[Rule]) -> Rule:
             "subject": ", ".join(dict.fromkeys(rule.subject for rule in (first, *parts))),
             "wishes": tuple(dict.fromkeys(wish for rule in group for wish in rule.wishes)),
             "rest": next((rule.rest for rule in group if rule.rest), None),
-            "condition": None if by_eye and len({rule.condition for rule in group}) > 1 else first.condition,
             "doubt": first.doubt if all(rule.doubt for rule in group) else None,
         }
     )
