@@ -16,7 +16,7 @@ def reserved_colors(statements: list[Statement], tokens: list[Swatch]) -> set[st
     return (
         hexes(each for each in statements if _reserves(each))
         | {swatch.hex for swatch in tokens if has("interface", swatch.name.replace("_", " "))}
-        | (hexes(listed) - (_asked_for(listed, statements) or _general(listed, statements) or hexes(listed)))
+        | (hexes(listed) - (_general(listed, statements) or hexes(listed)))
     )
 
 
@@ -36,16 +36,6 @@ def _group(statement: Statement) -> str:
     return next((title for title in titles if has("color_noun", title) and not only("color_noun", title)), "")
 
 
-def _asked_for(listed: list[Statement], statements: list[Statement]) -> set[str]:
-    """The colours of the groups that the pictures are told to use, as by "painted in the main palette"."""
-    told = " ".join(each.clause.text for each in statements if each.wanted and not each.under_colors).lower()
-    groups = {title: re.sub(r"^[\d. ]+", "", title).lower() for title in map(_group, listed) if title}
-    core = has("core_palette", told)
-    named = {title for title, name in groups.items() if name in told or (core and has("core_palette", name))}
-    colors = hexes(each for each in listed if _group(each) in named)
-    return colors if len(colors) > 2 and not has("other_palette", told) else set()
-
-
 def _general(listed: list[Statement], statements: list[Statement]) -> set[str]:
     """The colours that have no use of their own."""
     # A remark is about the colours in its own passage or, if that has none, about its section.
@@ -61,14 +51,12 @@ def _general(listed: list[Statement], statements: list[Statement]) -> set[str]:
 
 
 def _has_own_use(statement: Statement, first: Statement) -> bool:
-    """After the brand's own, "Wayfinding colours" are not for pictures. Nor are those that "wristbands use"."""
+    """Whether its title or sentence gives its colours another use: "Wayfinding colours", "Wristbands use…"."""
     clause, title = statement.clause, _group(statement)
     if statement is first or has("picture", clause.sentence):
         return False
     user = pattern(OWN_USE).match(clause.sentence)
     if user and not has("imagery|picture|topic|color_role|brand_word", user[1]):
-        return True
-    if has("other_use", clause.sentence) and not clause.passage.listed:
         return True
     specific = not (has("picture|imagery|color_role|general_colors", title) or only(GENERAL, title))
     return specific and title != _group(first)

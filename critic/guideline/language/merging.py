@@ -1,27 +1,26 @@
 """A rule that is stated several times becomes one, and rules that contradict each other are left to the designer."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from critic.guideline.language.measuring import FILLER
 from critic.guideline.measures import measure_for
 from critic.guideline.rule import Rule, Variant
-from critic.guideline.vocabulary import without
+from critic.guideline.vocabulary import FILLER, without
 
 ALIKE = 0.6  # The share of their words that two wordings of one rule have in common.
 MOST_WORDINGS = 6
 
 
-def merged(rules: Sequence[Rule], corrected: Collection[str]) -> list[Rule]:
-    """A rule that the designer has corrected is not merged into another."""
-    scored = [rule for rule in rules if rule.kind != "not_scored"]
+def merged(rules: Sequence[Rule], corrected: Collection[str], paragraphs: Mapping[int, int]) -> list[Rule]:
+    """Each rule once. One that the designer has corrected is not merged into another.
+
+    `paragraphs` has, for each line, the line on which its paragraph or bullet starts.
+    """
     groups: list[list[Rule]] = []
-    for rule in sorted(
-        scored,
-        key=lambda rule: (-len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule)),
-    ):
-        group = next((group for group in groups if _restates(rule, group[0])), None)
-        if group and rule.id not in corrected:
+    for rule in sorted((rule for rule in rules if rule.kind != "not_scored"), key=_asks_most):
+        restated = (group for group in groups if _restates(rule, group[0]))
+        elaborated = (group for group in groups if _elaborates(rule, group, paragraphs))
+        if rule.id not in corrected and (group := next(restated, None) or next(elaborated, None)):
             group.append(rule)
         else:
             groups.append([rule])
@@ -30,7 +29,7 @@ def merged(rules: Sequence[Rule], corrected: Collection[str]) -> list[Rule]:
 
 
 def without_contradictions(rules: Sequence[Rule], variants: Sequence[Variant]) -> Iterator[Rule]:
-    """Of two opposite rules, one that the designer has confirmed stays, and so does a sure one against a doubtful."""
+    """The rules, with opposite ones left to the eye. A confirmed one stays, as does a sure one against a doubtful."""
     own = [rule for rule in rules if rule.variants]
     rules = [_giving_way(rule, own, variants) for rule in rules]
     scored = [rule for rule in rules if rule.kind != "not_scored"]
@@ -43,12 +42,12 @@ def without_contradictions(rules: Sequence[Rule], variants: Sequence[Variant]) -
         opposed = {wish.turned for other in rivals for wish in other.wishes}
         wishes = tuple(wish for wish in rule.wishes if wish not in opposed)
         doubt = f"Line {rivals[0].line} seems to ask the opposite. Does this one hold?"
-        left = {"wishes": wishes, "rest": rule.rest if wishes else "unseen", "measure": None, "required": False}
-        yield rule.model_copy(update=left | {"doubt": doubt, "concrete": False})
+        left = rule.left_to_eye(rule.rest if wishes else "unseen")
+        yield left.model_copy(update={"wishes": wishes, "doubt": doubt})
 
 
 def _giving_way(rule: Rule, own: Sequence[Rule], variants: Sequence[Variant]) -> Rule:
-    """A rule for all variants does not hold in one that has its `own` opposite."""
+    """A rule for all variants, less those that have their `own` opposite of it."""
     opposed = {name for other in own if _contradicts(rule, other) for name in other.variants}
     rest = tuple(variant.name for variant in variants if variant.name not in opposed)
     return rule.model_copy(update={"variants": rest}) if opposed and not rule.variants else rule
@@ -66,9 +65,12 @@ def _contradicts(rule: Rule, other: Rule) -> bool:
     return turned or any(wish.turned in other.wishes for wish in rule.wishes)
 
 
+def _hold_alike(rule: Rule, other: Rule) -> bool:
+    return all(getattr(rule, name) == getattr(other, name) for name in ("kind", "condition", "exception", "variants"))
+
+
 def _restates(rule: Rule, other: Rule) -> bool:
-    same = all(getattr(rule, name) == getattr(other, name) for name in ("kind", "condition", "exception"))
-    if not same or other.variants != rule.variants or (_is_gate(rule) and not _is_gate(other)):
+    if not _hold_alike(rule, other) or (_is_gate(rule) and not _is_gate(other)):
         return False
     if rule.measure and not any(rule.measure == measure_for(wish) for wish in rule.wishes):
         return rule.measure == other.measure and rule.wishes in ((), other.wishes)
@@ -76,11 +78,27 @@ def _restates(rule: Rule, other: Rule) -> bool:
         return False
     if rule.rest in (None, "eye") and rule.wishes:
         return not rule.rest or other.rest == "eye"
-    if rule.line == other.line and rule.source == other.source == "eye":
-        return True
     ours, theirs = _stems(rule.subject), _stems(other.subject)
     enough = ALIKE if rule.rest in ("eye", "unseen") else 1  # "Red cars" and "blue cars" are two things.
     return bool(ours) and rule.rest == other.rest and len(ours & theirs) >= enough * len(ours | theirs)
+
+
+def _elaborates(rule: Rule, group: Sequence[Rule], paragraphs: Mapping[int, int]) -> bool:
+    """Whether it is more for the eye in the group's paragraph, or another part of a sentence that the group quotes."""
+    first = group[0]
+    beside = [other for other in group if paragraphs.get(other.line) == paragraphs.get(rule.line)]
+    if not beside or rule.required or not _hold_alike(rule, first):
+        return False
+    if rule.source == first.source == "eye":
+        return True
+    quoted = rule.kind == "must" and any(rule.sentence == other.sentence in (rule.text, other.text) for other in beside)
+    own_measure = rule.measure not in (None, *map(measure_for, rule.wishes))
+    return quoted and bool(first.wishes) and not (own_measure or {rule.rest, first.rest} & {"look", "thing"})
+
+
+def _asks_most(rule: Rule) -> tuple[object, ...]:
+    """A key that sorts first the rules that can stand for others."""
+    return -len(rule.wishes), not rule.measure, not rule.rest, not _is_gate(rule), rule.rest == "unseen"
 
 
 def _is_gate(rule: Rule) -> bool:
@@ -92,15 +110,20 @@ def _stems(subject: str) -> set[str]:
 
 
 def _as_one(group: Sequence[Rule]) -> Rule:
-    in_order = sorted(group, key=lambda rule: rule.line)
-    wordings = list({rule.text.lower(): rule.text for rule in in_order}.values())[:MOST_WORDINGS]
-    items = dict.fromkeys(rule.subject for rule in group if rule.line == group[0].line)
-    return group[0].model_copy(
+    """The group's first rule, with the lines and words of all. One for the eye keeps every sentence."""
+    first, by_eye = group[0], group[0].source == "eye"
+    quoted = {rule.sentence for rule in group if rule.text == rule.sentence}
+    texts = (rule.sentence if rule.sentence in quoted else rule.text for rule in sorted(group, key=lambda r: r.line))
+    wordings = list({text.lower(): text for text in texts}.values())
+    parts = [rule for rule in group[1:] if (by_eye or rule.line == first.line) and rule.subject != rule.sentence]
+    return first.model_copy(
         update={
             "lines": tuple(sorted({line for rule in group for line in rule.lines or (rule.line,)})),
             "restated_ids": tuple(rule.id for rule in group[1:]),
-            "text": "; ".join(wordings),
-            "subject": ", ".join(items),
-            "doubt": group[0].doubt if all(rule.doubt for rule in group) else None,
+            "text": "; ".join(wordings if by_eye else wordings[:MOST_WORDINGS]),
+            "subject": ", ".join(dict.fromkeys(rule.subject for rule in (first, *parts))),
+            "wishes": tuple(dict.fromkeys(wish for rule in group for wish in rule.wishes)),
+            "rest": next((rule.rest for rule in group if rule.rest), None),
+            "doubt": first.doubt if all(rule.doubt for rule in group) else None,
         }
     )
