@@ -29,7 +29,7 @@ import numpy as np
 import psutil
 from PIL.Image import Image
 
-from critic import devices, hub
+from critic import hardware, hub
 from critic.backend import Backend
 from critic.critique import Critic, Critique, Standard
 from critic.files import write_whole
@@ -59,7 +59,6 @@ WAYS = {
     "float32": "Stock as it comes",
     "stock": "Stock in our precision",
     "ours": "Ours",
-    "half": "Ours with drafts at half the steps",
 }
 Draw = Callable[[DrawRequest], Iterator[Draft]]
 
@@ -88,14 +87,16 @@ def stock(setting: Setting, default_precision: bool) -> tuple[Draw, str]:
     import diffusers
     import torch
 
-    from critic.generators.diffusion.loading import best_precision, quieten, variant_in
+    from critic.generators.diffusion.loading import quieten, variant_in
+    from critic.generators.diffusion.planning import JUDGE
+    from critic.generators.diffusion.sources import plan_for
 
     quieten()
-    precision = "float32" if default_precision else best_precision()
+    precision = "float32" if default_precision else plan_for(setting.model, JUDGE, Watch())[0].denoiser.precision
     folder = hub.fetch(setting.model, Watch())
     pipeline = diffusers.DiffusionPipeline.from_pretrained(
         folder, dtype=getattr(torch, precision), variant=variant_in(folder), safety_checker=None
-    ).to(devices.pick())
+    ).to(hardware.device())
     pipeline.set_progress_bar_config(disable=True)
     options = recipe_for(setting.model, folder).options | {"width": setting.side, "height": setting.side}
 
@@ -107,14 +108,14 @@ def stock(setting: Setting, default_precision: bool) -> tuple[Draw, str]:
     return draw, precision
 
 
-def ours(setting: Setting, draft_share: float) -> tuple[Draw, str]:
+def ours(setting: Setting) -> tuple[Draw, str]:
     from critic.generators.diffusion import decoding
 
     if setting.random:
         decoding.LIKENESS = -math.inf  # No cheap decoder is like a random network, and only its speed counts here.
     # A sitting compiles after its first minute. Here that cost falls in the first round.
     backend = Backend(name="diffusers", model=setting.model)
-    generator = DiffusionGenerator(backend, draft_share=draft_share, compile_after=0)
+    generator = DiffusionGenerator(backend, compile_after=0)
     generator.prepare(Watch())
     return lambda request: generator.draw(request, Watch()), f"{generator.loaded.decoder.drafts} drafts"
 
@@ -125,7 +126,7 @@ def measure(way: str, setting: Setting, started: float) -> Timing:
     os.chdir(setting.folder)  # A folder here that has a hub model's name is taken for that model.
     peak_memory = watch_memory()
     is_stock = way in ("float32", "stock")
-    draw, note = stock(setting, way == "float32") if is_stock else ours(setting, 0.5 if way == "half" else 1)
+    draw, note = stock(setting, way == "float32") if is_stock else ours(setting)
     size = (setting.side, setting.side)
     round = open_round(setting.folder, size)
     round.judge(round.keep(draw_card()))
@@ -174,7 +175,7 @@ def watch_memory() -> Callable[[], int]:
     """Gives the peak so far: of the card on CUDA, else of the process."""
     import torch
 
-    if devices.pick() == "cuda":
+    if hardware.device() == "cuda":
         return torch.cuda.max_memory_allocated
     samples = [0]
 
@@ -192,7 +193,7 @@ def build(folder: Path, missing: list[str]) -> None:
     from critic.generators.diffusion.loading import quieten
 
     quieten()
-    generator = random_models.save_klein if devices.pick() == "cuda" else random_models.save_sd15
+    generator = random_models.save_klein if hardware.device() == "cuda" else random_models.save_sd15
     savers = {RANDOM: generator, SIGLIP: random_models.save_siglip, SMOLVLM: random_models.save_smolvlm}
     for name in missing:
         savers[name](folder / name)
@@ -209,7 +210,7 @@ def difference(one: Image, other: Image) -> str:
 
 
 def main() -> None:
-    on_gpu = devices.pick() == "cuda"
+    on_gpu = hardware.device() == "cuda"
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model")
     parser.add_argument("--size", type=int, default=1024 if on_gpu else 512)
@@ -218,7 +219,7 @@ def main() -> None:
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS)[on_gpu:])
     options = parser.parse_args()
     missing = [name for name in (SIGLIP, SMOLVLM) if not hub.is_cached(name)] + ([] if options.model else [RANDOM])
-    print(f"{devices.describe()}, {options.size} px. Random weights, for speed only: {', '.join(missing) or 'none'}.\n")
+    print(f"{hardware.measure()}, {options.size} px. Random weights, for speed only: {', '.join(missing) or 'none'}.\n")
     timings: dict[str, Timing] = {}
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)

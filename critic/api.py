@@ -61,7 +61,9 @@ class Making(Judging, total=False):
     generator: str | None
     model: str | None
     base_url: str | None
-    lora: str | None
+    lora: str | Sequence[str] | None
+    workflow: File | None
+    prompt_node: str | None
 
 
 def run(brief: str, guideline: GuidelineSource = None, rubric: RubricSource = None, **options: Unpack[Making]) -> Run:
@@ -70,10 +72,17 @@ def run(brief: str, guideline: GuidelineSource = None, rubric: RubricSource = No
     return _perform(runs.start(_workspace(options), request), options)
 
 
-def resume(id: str, *, note: str = "", start: int | None = None, **options: Unpack[Making]) -> Run:
+def resume(
+    id: str, *, note: str = "", start: int | None = None, image: File | None = None, **options: Unpack[Making]
+) -> Run:
     """Finish a run that was cut short, or give a finished one more attempts. What is not given stays as it was."""
     changes = _fields(options, Making)
-    return _perform(runs.resume(_workspace(options), id, note=note or None, start=start, **changes), options)
+    return _perform(
+        runs.resume(
+            _workspace(options), id, Picture(image) if image else None, note=note or None, start=start, **changes
+        ),
+        options,
+    )
 
 
 def check(
@@ -212,7 +221,11 @@ def _fields(options: Mapping[str, Any], known: type) -> dict[str, Any]:
     judge = {name: options.get(f"judge_{name}") for name in ("model", "base_url")}
     if options.get("judge") or any(judge.values()):
         fields["judge"] = Backend(name=options.get("judge") or ("openai" if judge["base_url"] else "local"), **judge)
-    generator = {name: options.get(name) for name in ("model", "base_url", "lora")}
+    generator = {name: options.get(name) for name in ("model", "base_url", "prompt_node")}
+    generator["lora"] = (
+        "\n".join(map(str, [lora] if isinstance(lora := options.get("lora") or (), File) else lora)) or None
+    )
+    generator["workflow"] = str(Path(path).expanduser().absolute()) if (path := options.get("workflow")) else None
     if options.get("generator") or any(generator.values()):
         fields["generator"] = Backend(name=options.get("generator") or "auto", **generator)
     return fields

@@ -1,27 +1,24 @@
-"""Which device does the work, and who holds its memory."""
+"""How the generator and the judge share a GPU. The generator's room is planned, and the judge gets what is left."""
 
 from __future__ import annotations
 
 import gc
-import os
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
-from importlib.util import find_spec
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
-from critic.errors import CriticError, UnavailableError
+from critic import hardware
+from critic.errors import CriticError
+from critic.hardware import GIB
 
 if TYPE_CHECKING:
     from torch.nn import Module
 
-# Else PyTorch's idle threads spin, and a model is several times slower while anything else needs a core.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-
-GIB = 1 << 30
-HEADROOM = 2 * GIB  # What a forward pass needs beside the weights, until running out teaches us better.
+JUDGE_WORKING = GIB // 2  # What a judge's forward pass needs beside its weights.
+SHORTAGE = 120.0  # Seconds for which the judge stays off a GPU that ran out of memory.
 # Loading a model patches torch for the whole process, so only one thread may do it at a time.
 LOADING = threading.RLock()
 
@@ -30,153 +27,85 @@ class OutOfMemoryError(CriticError):
     """The device was full. Room has been made since, so the same work or a smaller piece may now succeed."""
 
 
-def require_local() -> None:
-    if missing := [name for name in ("torch", "transformers", "diffusers", "accelerate") if not find_spec(name)]:
-        raise UnavailableError(
-            f'Local models need {", ".join(missing)}: install the `local` extra, with pip install ".[local]".'
-        )
-
-
-@cache
-def pick() -> str:
-    require_local()
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def capacity() -> int:
-    """The bytes that the device can give to models."""
-    import psutil
-    import torch
-
-    if pick() == "cuda":
-        return int(torch.cuda.mem_get_info()[1])
-    return int(torch.mps.recommended_max_memory() if pick() == "mps" else psutil.virtual_memory().total)
-
-
-def describe() -> str:
-    device = pick()
-    import torch
-
-    name = torch.cuda.get_device_name() if device == "cuda" else "Apple GPU" if device == "mps" else "CPU"
-    threads = f", {torch.get_num_threads()} threads" if device == "cpu" else ""
-    return f"{name} ({device}{threads}, {capacity() / GIB:.0f} GB)"
+@contextmanager
+def drawing(device: str) -> Iterator[None]:
+    """For the generator's work. PyTorch crashes if two threads use an Apple GPU at once."""
+    with _shortage_named(device), _gpu.lock if device == "mps" else nullcontext():
+        yield
 
 
 @contextmanager
-def hold(*modules: Module) -> Iterator[str]:
-    """Have the modules on the device for the block. They stay there afterwards, until others need the room."""
-    device = pick()
+def hold(module: Module) -> Iterator[str]:
+    """For work by one of the judge's models. Gives the device that it is on: the GPU if it fits, else the CPU."""
+    device = hardware.device()
+    with _shortage_named(device), _gpu.lock:
+        yield "cpu" if device == "cpu" else _gpu.place(module)
+
+
+def reserve(generator: object, size: int) -> None:
+    """Keep this many bytes of the GPU for a generator, for as long as it exists."""
+    if hardware.device() != "cpu":
+        _gpu.reserve(generator, size)
+
+
+@contextmanager
+def _shortage_named(device: str) -> Iterator[None]:
     try:
-        if device == "cuda":
-            with _card.hold(modules):
-                yield device
-        else:  # The CPU and an Apple GPU share one memory, so moving a module off would free nothing.
-            if device == "mps":
-                for module in modules:
-                    module.to(device)
-            yield device
+        yield
     except (MemoryError, RuntimeError) as error:
-        if not is_out_of_memory(error):
+        signs = ("out of memory", "can't allocate memory", "not enough memory", "alloc_failed")
+        if not isinstance(error, MemoryError) and not any(sign in str(error).lower() for sign in signs):
             raise
         error.__traceback__ = None  # Its frames keep the failed pass's tensors alive.
         gc.collect()
-        if device == "cuda":
-            _card.recover()
+        if device != "cpu":
+            _gpu.recover()
         raise OutOfMemoryError(
             f"The {'computer' if device == 'cpu' else 'GPU'} ran out of memory: "
             "close other programs, or choose a smaller size or model."
         ) from None
 
 
-def is_out_of_memory(error: Exception) -> bool:
-    signs = ("out of memory", "can't allocate memory", "not enough memory", "alloc_failed")
-    return isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in signs)
-
-
 def weight(module: Module) -> int:
     return sum(tensor.nbytes for tensor in (*module.parameters(), *module.buffers()))
 
 
-def evictions(shortfall: int, idle: Sequence[int]) -> list[int]:
-    """Which of the idle sizes to move off: the smallest that is enough alone, else the largest and so on."""
-    left, chosen = sorted(range(len(idle)), key=idle.__getitem__), []
-    while shortfall > 0 and left:
-        index = next((index for index in left if idle[index] >= shortfall), left[-1])
-        left.remove(index)
-        chosen.append(index)
-        shortfall -= idle[index]
-    return chosen
-
-
-class Card:
-    """Shares a card's memory between threads. Holders work side by side where they fit, else they take turns."""
+class SharedGpu:
+    """The judge's models move on when there is room, and off only for a new generator or when memory runs out."""
 
     def __init__(self) -> None:
-        self.headroom = HEADROOM
-        self._change = threading.Condition()
-        self._resident: WeakKeyDictionary[Module, int] = WeakKeyDictionary()
-        self._streamed: WeakSet[Module] = WeakSet()
-        self._holds: list[tuple[int, Sequence[Module]]] = []
+        self.lock = threading.RLock()
+        self._reserved: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+        self._judges: WeakKeyDictionary[Module, int] = WeakKeyDictionary()
+        self._closed_until = 0.0
 
-    @contextmanager
-    def hold(self, modules: Sequence[Module]) -> Iterator[None]:
-        claim = (threading.get_ident(), modules)
-        with self._change:
-            # A thread that already holds something never waits, so two threads cannot wait for each other.
-            while not self._make_room(modules) and self._holds and claim[0] not in dict(self._holds):
-                self._change.wait()
-            for module in sorted(self._absent(modules), key=weight):
-                self._bring(module)
-            self._holds.append(claim)
-        try:
-            yield
-        finally:
-            with self._change:
-                self._holds.remove(claim)
-                self._change.notify_all()
+    def place(self, module: Module) -> str:
+        if module not in self._judges:
+            if time.monotonic() < self._closed_until or (size := weight(module)) > self._room():
+                return "cpu"
+            self._judges[module] = size  # First, so that a move that fails half way is undone by `recover`.
+            self.move(module, hardware.device())
+        return hardware.device()
+
+    def reserve(self, generator: object, size: int) -> None:
+        with self.lock:
+            self._reserved[generator] = size
+            for module in sorted(self._judges, key=self._judges.__getitem__, reverse=True):
+                if self._room() < 0:
+                    self._evict(module)
 
     def recover(self) -> None:
-        """Clear the card of idle modules, and leave more of it free from now on."""
-        with self._change:
-            self.headroom = min(self.headroom + GIB, 4 * HEADROOM)
-            self._evict(self._idle(()))
+        with self.lock:
+            self._closed_until = time.monotonic() + SHORTAGE
+            for module in list(self._judges):
+                self._evict(module)
 
-    def _absent(self, modules: Sequence[Module]) -> list[Module]:
-        return [module for module in modules if module not in self._resident and module not in self._streamed]
+    def _room(self) -> int:
+        return hardware.measure().free - sum(self._reserved.values()) - sum(self._judges.values()) - JUDGE_WORKING
 
-    def _idle(self, wanted: Sequence[Module]) -> list[Module]:
-        busy = [*wanted, *(module for _, held in self._holds for module in held)]
-        return [module for module in self._resident if module not in busy]
-
-    def _make_room(self, modules: Sequence[Module]) -> bool:
-        shortfall = sum(map(weight, self._absent(modules))) + self.headroom - self.free()
-        if shortfall <= 0:
-            return True
-        idle = self._idle(modules)
-        sizes = [self._resident[module] for module in idle]
-        self._evict([idle[index] for index in evictions(shortfall, sizes)])
-        return sum(sizes) >= shortfall
-
-    def _bring(self, module: Module) -> None:
-        size = weight(module)
-        if size + self.headroom > self.free():
-            self.stream(module)
-            self._streamed.add(module)
-        else:
-            self._resident[module] = size  # First, so that a move that fails half way is undone by `recover`.
-            self.move(module, "cuda")
-
-    def _evict(self, modules: Sequence[Module]) -> None:
-        for module in modules:
-            self.move(module, "cpu")
-            del self._resident[module]
-
-    def free(self) -> int:
-        import torch
-
-        return int(torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved() - torch.cuda.memory_allocated())
+    def _evict(self, module: Module) -> None:
+        self.move(module, "cpu")
+        del self._judges[module]
 
     def move(self, module: Module, device: str) -> None:
         import torch
@@ -184,13 +113,5 @@ class Card:
         with torch.inference_mode(False):  # Weights copied in inference mode could not be used outside it.
             module.to(device)
 
-    def stream(self, module: Module) -> None:
-        """Run a module that is larger than the card by bringing each layer over for its turn."""
-        import accelerate
-        import torch
 
-        with torch.inference_mode(False):
-            accelerate.cpu_offload(module, torch.device("cuda", torch.cuda.current_device()))
-
-
-_card = Card()
+_gpu = SharedGpu()

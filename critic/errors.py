@@ -23,3 +23,8 @@ class ConsentError(CriticError):
 
 class CancelledError(Exception):
     """The user stopped the work."""
+
+
+def first_line(error: Exception) -> str:
+    """The start of a library's error, to quote inside a sentence."""
+    return str(error).strip().partition("\n")[0][:200].rstrip(".: ") or type(error).__name__

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -15,6 +15,7 @@ from huggingface_hub import errors
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, tqdm
 
 from critic.errors import UnavailableError
+from critic.hardware import free_disk
 from critic.watch import Watch
 
 hf.constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -42,29 +43,49 @@ class _NoBar(tqdm):
         super().__init__(*args, **kwargs | {"disable": True})
 
 
-def fetch(model: str, watch: Watch) -> Path:
-    """The folder that holds the model. The network is used only if a file is missing."""
-    if folder := _at_hand(model):
-        return folder
-    if not HUB_ID.fullmatch(model):
-        raise UnavailableError(f"The model {model} is neither a folder nor a Hugging Face id such as owner/name.")
-    watch.report(f"Looking for {model} on Hugging Face")
-    try:
-        hf.HfApi().model_info(model, timeout=PATIENCE)  # The calls below can wait for minutes on a dead connection.
-        first = [INDEX, "README.md", ".gitattributes"]
-        hf.snapshot_download(model, revision=REVISIONS.get(model), allow_patterns=first, tqdm_class=_NoBar)
-        folder, missing = _snapshot(model)
-        size = sum(missing.values())
+def fetch(model: str, watch: Watch, without: Collection[str] = ()) -> Path:
+    """The folder that holds the model, less the weights of the parts in `without`. Only missing files are asked for."""
+    folder, missing = _listing(model, watch, without)
+    if size := sum(missing.values()):
+        if size > (free := free_disk(folder)):
+            raise UnavailableError(f"{model} is a download of {_amount(size)}, and the disk has {_amount(free)} free.")
         if size > LARGE_DOWNLOAD:
             watch.confirm(f"{model} is a download of {_amount(size)}.")
+    with _failure_named(model):
         _download(model, folder, missing, watch)
-    except (OSError, httpx2.HTTPError, ValueError) as error:
-        raise UnavailableError(f"Cannot download {model}: {_cause(error)}.") from error
     return folder
 
 
+def look_up(model: str, watch: Watch, without: Collection[str] = ()) -> tuple[Path, dict[str, int]]:
+    """The model's folder with its configs, and the sizes of the files that `fetch` would still download."""
+    folder, missing = _listing(model, watch, without)
+    configs = {name: size for name, size in missing.items() if name.endswith("config.json")}
+    with _failure_named(model):
+        _download(model, folder, configs, watch.part())
+    return folder, {name: size for name, size in missing.items() if name not in configs}
+
+
+def parameters(model: str, folder: Path, name: str) -> int:
+    """How many a file holds that is not downloaded, from its header on the hub."""
+    with _failure_named(model):
+        header = hf.HfApi().parse_safetensors_file_metadata(model, name, revision=folder.name)
+    return sum(header.parameter_count.values())
+
+
+def left_to_download(model: str) -> int | None:
+    """In bytes, as far as the cache can tell without a request."""
+    known = _at_hand(model)
+    return sum(known[1].values()) if known else None
+
+
 def is_cached(model: str) -> bool:
-    return _at_hand(model) is not None
+    return bool((known := _at_hand(model)) and not known[1])
+
+
+def parts_of(folder: Path) -> list[str]:
+    """A pipeline's parts. The safety checker is never loaded, and a part's name must not lead out of the folder."""
+    parts = json.loads((folder / INDEX).read_bytes())
+    return [part for part in parts if part.isidentifier() and part != "safety_checker"]
 
 
 def needed(files: Collection[str], parts: Collection[str] | None) -> list[str]:
@@ -89,29 +110,45 @@ def _is_settings(name: str) -> bool:
     return PurePosixPath(name).suffix in SETTINGS and ".index." not in name
 
 
-def _at_hand(model: str) -> Path | None:
+def _listing(model: str, watch: Watch, without: Collection[str]) -> tuple[Path, dict[str, int]]:
+    if (known := _at_hand(model, without)) and not known[1]:
+        return known
+    if not HUB_ID.fullmatch(model):
+        raise UnavailableError(f"The model {model} is neither a folder nor a Hugging Face id such as owner/name.")
+    watch.report(f"Looking for {model} on Hugging Face")
+    with _failure_named(model):
+        hf.HfApi().model_info(model, timeout=PATIENCE)  # The calls below can wait for minutes on a dead connection.
+        first = [INDEX, "README.md", ".gitattributes"]
+        hf.snapshot_download(model, revision=REVISIONS.get(model), allow_patterns=first, tqdm_class=_NoBar)
+        return _snapshot(model, without)
+
+
+@contextmanager
+def _failure_named(model: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, httpx2.HTTPError, ValueError, errors.SafetensorsParsingError) as error:
+        raise UnavailableError(f"Cannot download {model}: {_cause(error)}.") from error
+
+
+def _at_hand(model: str, without: Collection[str] = ()) -> tuple[Path, dict[str, int]] | None:
     with suppress(OSError, ValueError, errors.CachedRepoTreeNotFoundError, UnavailableError):
         if model and Path(model).expanduser().is_dir():
-            return Path(model).expanduser()
-        folder, missing = _snapshot(model)
-        return None if missing else folder
+            return Path(model).expanduser(), {}
+        return _snapshot(model, without)
     return None
 
 
-def _snapshot(model: str) -> tuple[Path, dict[str, int]]:
+def _snapshot(model: str, without: Collection[str]) -> tuple[Path, dict[str, int]]:
     """The model's folder in the cache, and the sizes of the files that it lacks, by the cached listing."""
     revision = REVISIONS.get(model)
     sizes = {file.path: file.size for file in hf.get_cached_repo_tree(model, revision=revision)}
     repo = Path(hf.constants.HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
     folder = repo / "snapshots" / (revision or (repo / "refs" / "main").read_text())
-    parts = None
-    if INDEX in sizes:
-        # The safety checker is never loaded, and a part's name must not lead out of the cache.
-        parts = [part for part in json.loads((folder / INDEX).read_bytes()) if part.isidentifier()]
-        parts = [part for part in parts if part != "safety_checker"]
-    names = needed(sizes, parts)
+    names = needed(sizes, parts_of(folder) if INDEX in sizes else None)
     if not any(name.endswith(".safetensors") for name in names):
         raise UnavailableError(f"{model} has no safetensors weights, and other formats can run code when loaded.")
+    names = [name for name in names if not (".safetensors" in name and name.partition("/")[0] in without)]
     return folder, {name: sizes[name] for name in names if not (folder / name).exists()}
 
 

@@ -15,6 +15,7 @@ from critic.reports import findings
 from critic.reports.agreement import in_sentences
 from critic.reports.pages import render
 from critic.traits import network
+from critic.watch import Watch
 from critic.workspace import Run, Workspace
 
 SERVICE_PORT = 8001
@@ -140,9 +141,15 @@ def override(**options: Any) -> Outcome:
     return Outcome(critique.model_dump(mode="json"), text.critique_lines(critique), _status(critique))
 
 
-def doctor(workspace: str | None) -> Outcome:
+def doctor(workspace: str | None, trial: bool, model: str | None, judge_model: str | None, watch: Watch) -> Outcome:
     from critic.jobs.doctor import examine
+    from critic.jobs.trial import try_machine
 
+    if trial:
+        tried = try_machine(model, judge_model, watch)
+        return Outcome(tried.model_dump(mode="json"), tried.lines(), 2 if tried.error else int(not tried.subject_seen))
+    if model or judge_model:
+        raise InputError("A model is named only for a trial: add --try.")
     found = examine(Workspace(workspace))
     return Outcome(found.model_dump(mode="json"), found.lines())
 
@@ -164,6 +171,8 @@ def _status(critique: Critique) -> int:
 
 
 def _run_status(run: Run) -> int:
+    if run.stopped == "waiting":
+        return int(not run.passed)
     return _status(run.best) if run.best and run.stopped not in ("error", "cancelled", None) else 2
 
 

@@ -41,6 +41,7 @@ def build() -> Parser:
     resume.add_argument(
         "--from", dest="start", type=int, metavar="N", help="the attempt to start from (default: the best)"
     )
+    resume.add_argument("--image", metavar="FILE", help="a picture made in another tool, as the next attempt")
     _limits(resume)
     _generator(resume)
     _judge(resume)
@@ -120,7 +121,11 @@ def build() -> Parser:
     _listening(serve)
     _judging(serve)
 
-    command("doctor", "show the device, models and keys, and what to do next")
+    doctor = command("doctor", "show the device, models and keys, and what to do next")
+    doctor.add_argument("--try", dest="trial", action="store_true", help="draw and judge one small image, and time it")
+    doctor.add_argument("--model", metavar="ID", help="the model to try (default: the planned one)")
+    doctor.add_argument("--judge-model", metavar="ID", help="the local judge to try")
+    _consent(doctor)
     return parser
 
 
@@ -173,7 +178,15 @@ def _making(parser: ArgumentParser) -> None:
 
 
 def _generator(parser: ArgumentParser) -> None:
-    parser.add_argument("--generator", metavar="NAME", help="auto (default), diffusers, openai or sketch")
-    parser.add_argument("--model", metavar="ID", help="a preset, a Hugging Face id, a folder or an API model")
-    parser.add_argument("--base-url", metavar="URL", help="a compatible server; its key is CRITIC_API_KEY")
-    parser.add_argument("--lora", metavar="ID", help="a LoRA's Hugging Face id or file")
+    parser.add_argument(
+        "--generator", metavar="NAME", help="auto (default), diffusers, comfyui, openai, manual or sketch"
+    )
+    parser.add_argument(
+        "--model", metavar="ID", help="a preset, a Hugging Face id, a folder, a .safetensors file or an API model"
+    )
+    parser.add_argument("--base-url", metavar="URL", help="ComfyUI, or a compatible server with the key CRITIC_API_KEY")
+    parser.add_argument(
+        "--lora", action="append", metavar="ID[:STRENGTH[:TRIGGER]]", help="a LoRA's Hugging Face id or file"
+    )
+    parser.add_argument("--workflow", metavar="FILE.json", help="a ComfyUI workflow, in API format")
+    parser.add_argument("--prompt-node", metavar="ID", help="the workflow's node for the prompt, if it is asked for")

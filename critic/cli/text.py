@@ -47,7 +47,15 @@ def run_lines(run: Run) -> Iterator[str]:
     if run.behaviour:
         yield from (f"Behaviour, {result.id}: {result.evidence}" for result in run.behaviour.criteria)
     yield f"{run.outcome}{f' Spent ${run.spent:.2f}.' if run.spent else ''}"
-    yield f"To export it: critic export {run.id} --to OUT.zip" if run.passed else f"To go on: critic resume {run.id}"
+    if run.next:
+        yield f"Prompt: {run.next.prompt}"
+        yield from [f"Leave out: {run.next.negative}"] * bool(run.next.negative)
+        yield from ["Size: {} × {}".format(*run.next.size)] if run.next.size else []
+        yield f"Bring its picture back: critic resume {run.id} --image FILE"
+    else:
+        yield (
+            f"To export it: critic export {run.id} --to OUT.zip" if run.passed else f"To go on: critic resume {run.id}"
+        )
 
 
 def batch_lines(runs: list[Run]) -> Iterator[str]:

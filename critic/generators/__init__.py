@@ -1,28 +1,34 @@
 """The generators, by name."""
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from critic.backend import Backend
 from critic.errors import InputError, UnavailableError
-from critic.files import state_of
+from critic.files import read_text, state_of
+from critic.generators.manual import ManualGenerator
 from critic.generators.protocol import Generator
+from critic.records import fingerprint
 from critic.watch import Watch
 
-NAMES = ("auto", "diffusers", "openai", "sketch")
+NAMES = ("auto", "diffusers", "comfyui", "openai", "manual", "sketch")
 
 
 def generator_name(backend: Backend) -> str:
-    """The kind of generator that is meant. `auto` is `diffusers`, unless a server is named."""
-    name = backend.name if backend.name != "auto" else "openai" if backend.base_url else "diffusers"
+    """The kind of generator that is meant. `auto` is `diffusers`, unless a workflow or a server is named."""
+    implied = "comfyui" if backend.workflow else "openai" if backend.base_url else "diffusers"
+    name = implied if backend.name == "auto" else backend.name
     if name not in NAMES:
         raise InputError(f"There is no generator named {name!r}. Choose from {', '.join(NAMES)}.")
-    if backend.base_url and name != "openai":
-        raise InputError(f"A base URL is for the openai generator, not for {name}.")
-    if backend.lora and name != "diffusers":
+    if backend.base_url and name not in ("openai", "comfyui"):
+        raise InputError(f"A base URL is for the openai and comfyui generators, not for {name}.")
+    if (backend.workflow or backend.prompt_node) and name != "comfyui":
+        raise InputError(f"A workflow is for the comfyui generator, not for {name}.")
+    if backend.loras and name != "diffusers":
         raise InputError(f"A LoRA is for the diffusers generator, not for {name}.")
-    if backend.model and name == "sketch":
-        raise InputError("The sketch generator takes no model.")
+    if backend.model and name not in ("diffusers", "openai"):
+        raise InputError(f"The {name} generator takes no model.")
     return name
 
 
@@ -31,11 +37,18 @@ def generator_key(backend: Backend) -> tuple[str | None, ...]:
     name, model = generator_name(backend), backend.model
     if model and model == _default_model(name):
         model = None
-    return name, (backend.model_dump()["base_url"] or "").rstrip("/"), *map(_wherever, (model, backend.lora))
+    if backend.workflow:  # It is the same work on any ComfyUI.
+        return name, fingerprint(read_text(Path(backend.workflow).expanduser())), backend.prompt_node
+    loras = [(_wherever(lora.source), lora.strength, lora.trigger) for lora in backend.loras]
+    named = [
+        source if (strength, trigger) == (1, "") else f"{source}:{strength}:{trigger}"
+        for source, strength, trigger in loras
+    ]
+    return name, (backend.model_dump()["base_url"] or "").rstrip("/"), _wherever(model), *(named or [None])
 
 
-def open_generator(backend: Backend) -> Generator:
-    """The generator, not yet prepared."""
+def open_generator(backend: Backend, *, large_judge: bool = False) -> Generator:
+    """The generator, not yet prepared. A local one leaves room on the GPU for a `large_judge`."""
     if (name := generator_name(backend)) == "sketch":
         from critic.generators.sketch import SketchGenerator
 
@@ -44,16 +57,22 @@ def open_generator(backend: Backend) -> Generator:
         from critic.generators.openai import OpenAIGenerator
 
         return OpenAIGenerator(backend)
-    return _loaded(Backend(name=name, model=backend.model, lora=backend.lora))
+    if name == "comfyui":
+        from critic.generators.comfyui import ComfyGenerator
+
+        return ComfyGenerator(backend)
+    if name == "manual":
+        return ManualGenerator()
+    return _loaded(Backend(name=name, model=backend.model, lora=backend.lora), large_judge)
 
 
-def ready_generator(backend: Backend, watch: Watch) -> tuple[Generator, str | None]:
+def ready_generator(backend: Backend, watch: Watch, *, large_judge: bool = False) -> tuple[Generator, str | None]:
     """The prepared generator and, if `auto` fell back on `sketch`, a notice that says why."""
-    generator = open_generator(backend)
+    generator = open_generator(backend, large_judge=large_judge)
     try:
         generator.prepare(watch)
     except UnavailableError as error:
-        if backend.name != "auto" or backend.model or backend.base_url or backend.lora:
+        if backend.name != "auto" or backend.model or backend.lora or generator.name != "diffusers":
             raise
         notice = f"{error} These drafts are from the sketch generator, which draws icons and is no diffusion model."
         return open_generator(Backend(name="sketch")), notice
@@ -66,16 +85,18 @@ def _wherever(model: str | None) -> str | None:
     return f"{state[0].name} {state[1] // 10**9}" if state else model
 
 
-def _default_model(name: str) -> str:
+def _default_model(name: str) -> str | None:
     from critic.generators.diffusion import default_model
     from critic.remote.prices import GENERATOR
 
-    return GENERATOR.default if name == "openai" else default_model()
+    with suppress(UnavailableError):
+        return GENERATOR.default if name == "openai" else default_model()
+    return None
 
 
 @lru_cache(maxsize=1)
-def _loaded(backend: Backend) -> Generator:
+def _loaded(backend: Backend, large_judge: bool) -> Generator:
     """The last local model stays in memory between runs."""
     from critic.generators.diffusion import DiffusionGenerator
 
-    return DiffusionGenerator(backend)
+    return DiffusionGenerator(backend, large_judge=large_judge)

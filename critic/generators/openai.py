@@ -1,9 +1,9 @@
 """An image model at OpenAI or on a compatible server."""
 
 import base64
-import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from critic.backend import Backend
 from critic.errors import InputError
 from critic.generators.protocol import Abilities, Draft, DrawRequest
+from critic.generators.received import opened
 from critic.guideline.measures import Size
 from critic.images import encode
 from critic.records import Record
@@ -26,6 +27,7 @@ STEP, LONGEST_EDGE, WIDEST = 16, 3840, 3
 LEAST_AREA, MOST_AREA = 655_360, 8_294_400
 DEFAULT_SIZE = REFERENCE_SIZE = (1024, 1024)
 QUALITY = "medium"  # Left on `auto`, the service would choose the price.
+MEDIUM_CELLS, MOST_CELLS = 48, 96  # The side of the grid by which GPT image models are known to bill their output.
 
 Upload = tuple[str, bytes, str]
 
@@ -55,8 +57,10 @@ class OpenAIGenerator:
         size = _size(request)
         inputs = len(_references(request)) * most_image_tokens(REFERENCE_SIZE)
         inputs += most_image_tokens(size) * (2 if request.edit.mask else 1) if request.edit else 0
-        # The most that a GPT image model is known to bill for this area, at its highest quality.
-        output = math.ceil(96**2 * (2e6 + size[0] * size[1]) / 4e6)
+        # Other models are not told a quality, so they may bill for the highest.
+        output = math.ceil(
+            (MEDIUM_CELLS if self._server.openai_model else MOST_CELLS) ** 2 * (2e6 + size[0] * size[1]) / 4e6
+        )
         return len(request.seeds) * self._server.price.of(most_text_tokens(request.prompt) + 50, inputs, output)
 
     def prepare(self, watch: Watch) -> None:
@@ -145,9 +149,6 @@ def _decoded(answer: object) -> list[Image.Image]:
         return []
     images = []
     for item in delivery.data:
-        try:
-            image = Image.open(io.BytesIO(base64.b64decode(item.b64_json or "")), formats=("PNG", "JPEG", "WEBP"))
-            images.append(image.convert("RGBA" if image.has_transparency_data else "RGB"))
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-            continue
-    return images
+        with suppress(ValueError):
+            images.append(opened(base64.b64decode(item.b64_json or "")))
+    return [image for image in images if image]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from PIL.Image import Image
+from PIL.Image import Image, Resampling, composite
 
 from critic.color import Swatch
 from critic.guideline.measures import Size
@@ -20,6 +20,8 @@ class Abilities:
     edit: Literal["img2img", "instruction"] | None = None
     references: bool = False
     remote: bool = False
+    regrade: bool = True  # Whether an attempt may go to recolouring an image, with nothing drawn.
+    triggers: str = ""  # Words that every prompt must hold, for its LoRAs.
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Edit:
     image: Image
     strength: float = 0.6  # How far img2img may move from the image, from 0 to 1.
     mask: Image | None = None  # Mode L, of the image's size, white where the change goes.
+
+    def deliver(self, drawn: Image) -> Image:
+        """What was drawn, at the size that the image went in, with the image's own pixels outside the mask."""
+        drawn = drawn.resize(self.image.size, Resampling.LANCZOS)
+        mode = "RGBA" if self.image.has_transparency_data else "RGB"
+        return composite(drawn.convert(mode), self.image.convert(mode), self.mask) if self.mask else drawn
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from critic import sheets
@@ -38,6 +39,8 @@ class Batch:
         """`request` holds what the rows have in common. This only reads."""
         # Naming the generator outright is what keeps a batch from falling back.
         request = request.replace(generator=request.generator.replace(name=generator_name(request.generator)))
+        if request.generator.name == "manual":
+            raise InputError("A batch needs a generator that draws by itself. Bring pictures to single runs instead.")
         self.workspace, self.sheet, self.setup = workspace, sheet, prepare(workspace, request)
         rows = sheets.read_sheet(sheet, ["brief"], ["name", "size", "guideline"])
         # An upload has no place to be known by, so its rows go by their guideline and their cells alone.
@@ -89,13 +92,21 @@ class Batch:
 
     def _run(self, rows: Sequence[Row], watch: Watch, ray: str | None, *, one_by_one: bool) -> list[Run]:
         self._keep_identities()
-        generator, critic = open_generator(self.setup.request.generator), self.setup.critic
-        play, workers = runs.play_with(generator), SIDE_BY_SIDE if generator.abilities.remote or critic.remote else 1
+        critic, backends = self.setup.critic, [row.setup.generator for row in rows if row.setup]
+        opened = partial(open_generator, large_judge=self.setup.large_judge)
+        first = opened(backends[0] if backends else self.setup.request.generator)
+        # Rows whose guidelines name other LoRAs take turns with one model in memory.
+        remote, workers = (
+            None,
+            SIDE_BY_SIDE if (first.abilities.remote or critic.remote) and len(set(backends)) < 2 else 1,
+        )
+        shared = first if len(set(backends)) < 2 else None
         if ray:
-            play, workers = cluster.player(ray)
+            remote, workers = cluster.player(ray)
         elif rows:
-            generator.prepare(watch)
+            first.prepare(watch)
             critic.prepare(self.setup.standard, rows[0].blank.brief, watch)
+        del first
         done: dict[int, Run] = {}
         halts: list[str] = []  # A back end that cannot work would fail every other row too.
 
@@ -106,8 +117,11 @@ class Batch:
                 watch.part().report("Starting")
                 if halts:
                     raise CriticError(halts[0])
+                generator = shared or opened(row.setup.generator)
+                if not (shared or ray):
+                    generator.prepare(watch.part())
                 ready = run.replace(generator=generator.name, model=generator.model, notice=row.blank.notice)
-                run = runs.record(row.setup, ready, play, watch.part(), row.identity)
+                run = runs.record(row.setup, ready, remote or runs.play_with(generator), watch.part(), row.identity)
                 if run.error and run.faults[-1].lasting:
                     halts.append(run.error)
             except CancelledError:

@@ -74,7 +74,8 @@ def player(address: str) -> tuple[Player, int]:
     def play(setup: Setup, earlier: list[Attempt], last: int, watch: Watch) -> Iterator[Noted | Stopped]:
         with proving:
             standard = judge_ahead(address, setup, {}, watch)[0]
-        request, heard = setup.request, {(attempt.number, attempt.seed): attempt for attempt in earlier}
+        request = setup.request.replace(generator=setup.generator)
+        heard = {(attempt.number, attempt.seed): attempt for attempt in earlier}
         pricing = standard, setup.paid_generator, setup.critic
         for _ in range(RETRIES + 1):
             earlier = worth_keeping([attempt for attempt in heard.values() if not attempt.draft])

@@ -4,15 +4,19 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from critic.backend import Backend
 from critic.critique import Standard
 from critic.errors import CriticError, InputError, UnavailableError
 from critic.files import MEGABYTE
-from critic.generators import generator_name, ready_generator
+from critic.generators import generator_name, open_generator, ready_generator
+from critic.generators.manual import ManualGenerator
 from critic.generators.protocol import Generator
+from critic.images import Picture
 from critic.jobs.job import Job
 from critic.jobs.request import Request
 from critic.jobs.setup import Setup, prepare, prepare_run, request_of
@@ -41,8 +45,11 @@ def start(workspace: Workspace, request: Request, *, queued: bool = False) -> Jo
     return job
 
 
-def resume(workspace: Workspace, id: str, **changes: Any) -> Job[Run]:
-    """Finish a run that was cut short. A finished one, or one given a `note` or a `start`, gets new attempts."""
+def resume(workspace: Workspace, id: str, image: Picture | None = None, /, **changes: Any) -> Job[Run]:
+    """Finish a run that was cut short. A finished one, or one given a `note` or a `start`, gets new attempts.
+
+    An `image` from another tool is the next attempt, and nothing is drawn.
+    """
     run, request = workspace.runs.get(id), request_of(workspace, id)
     if not run.brief:
         raise InputError("This image came without a brief, so there is nothing to draw again.")
@@ -51,7 +58,9 @@ def resume(workspace: Workspace, id: str, **changes: Any) -> Job[Run]:
     if start or changes.get("note") or run.stopped in FINISHED:
         request = request.replace(first=next_number(workspace, run), start=None, afresh=False, note="", mask=None)
     setup = prepare_run(workspace, id, request.changed(**changes), lenient=True)
-    return _job(setup.under(setup.standard.keeping(run.best.variant if run.best else None)), run)
+    if image:
+        image.image  # noqa: B018 - a file that is no picture is refused now, and costs no attempt.
+    return _job(setup.under(setup.standard.keeping(run.best.variant if run.best else None)), run, image)
 
 
 def next_number(workspace: Workspace, run: Run) -> int:
@@ -64,6 +73,9 @@ def cost_of(setup: Setup, run: Run) -> float:
     if not (generator or setup.critic.remote):
         return 0.0
     earlier = [attempt for attempt in _kept(setup.workspace, run.id) if is_intact(attempt.critique.image)]
+    if request.generator.name == "manual":  # A job judges one new picture at most.
+        made = {attempt.number for attempt in earlier if attempt.number >= request.first}
+        request = request.replace(attempts=len(made) + 1)
     worst = worst_cost(request, earlier, setup.standard, generator, setup.critic)
     return max(min(worst, request.run_budget - run.spent), 0.0)
 
@@ -86,7 +98,7 @@ def record(setup: Setup, run: Run, play: Player, watch: Watch, batch_row: str | 
         raise CriticError(f"The disk has under {ROOM_MB} MB free, so a paid image might not be kept. Make room first.")
     run = run.replace(guideline=standard.guideline.name, variant=standard.variant, first=request.first)
     with _claim(workspace, run.id):
-        begun = run.replace(stopped=None, error=None)
+        begun = run.replace(stopped=None, error=None, next=None)
         runs.begin(begun, setup.stored_request(), standard, listed=not batch_row, batch_row=batch_row)
         # An image whose file is damaged is given up, so that another is drawn.
         cards = workspace.library.of_run(run.id).values()
@@ -102,7 +114,11 @@ def record(setup: Setup, run: Run, play: Player, watch: Watch, batch_row: str | 
     return runs.get(run.id)
 
 
-def _job(setup: Setup, run: Run) -> Job[Run]:
+def _job(setup: Setup, run: Run, image: Picture | None = None) -> Job[Run]:
+    # The run's own generator stays in its stored request, for when it goes on without a picture.
+    drawing = replace(setup, request=setup.request.replace(generator=Backend(name="manual"))) if image else setup
+    if generator_name(drawing.generator) == "comfyui":
+        open_generator(drawing.generator)  # A workflow that cannot be used is refused before the run is queued.
     runs, notice = setup.workspace.runs, setup.standard.run_notice
     setup = setup.under(setup.standard.for_run())
 
@@ -115,8 +131,12 @@ def _job(setup: Setup, run: Run) -> Job[Run]:
     def work(watch: Watch) -> Run:
         try:
             setup.critic.prepare(setup.standard, run.brief, watch)
-            generator, fallback = ready_generator(setup.request.generator, watch)
-            if setup.request.mask and not generator.abilities.edit:
+            generator, fallback = (
+                (ManualGenerator(image), None)
+                if image
+                else ready_generator(setup.generator, watch, large_judge=setup.large_judge)
+            )
+            if setup.request.mask and not image and not generator.abilities.edit:
                 raise InputError("This generator cannot redraw a painted area. Choose one that edits, or write a note.")
         except CriticError as error:
             if not run.attempts:  # A run that has had an ending keeps it.
@@ -130,7 +150,9 @@ def _job(setup: Setup, run: Run) -> Job[Run]:
     def stopped() -> Run:
         return end(stopped=(run.id in runs and runs.header(run.id).stopped) or "cancelled")
 
-    return setup.job(work, drawing=True, cost=cost_of(setup, run), run_id=run.id, if_stopped=stopped)
+    return drawing.job(
+        work, drawing=True, cost=cost_of(drawing.under(setup.standard), run), run_id=run.id, if_stopped=stopped
+    )
 
 
 def _kept(workspace: Workspace, run: str) -> list[Attempt]:
@@ -173,7 +195,7 @@ def _claim(workspace: Workspace, id: str) -> Iterator[None]:
 
 
 def _ended(run: Run, event: Stopped, standard: Standard) -> Run:
-    run = run.replace(stopped=event.why)
+    run = run.replace(stopped=event.why, next=event.next)
     if event.why == "budget":
         run = run.replace(notice=f"{run.notice or ''} {event.error}".strip())
     elif event.error:

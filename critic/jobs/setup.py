@@ -15,6 +15,7 @@ from critic.generators import generator_name, open_generator
 from critic.generators.protocol import Generator
 from critic.images import Picture
 from critic.jobs.job import Job
+from critic.jobs.loras import with_loras
 from critic.jobs.request import Request
 from critic.judges.references import References
 from critic.rubric import Rubric
@@ -33,6 +34,16 @@ class Setup:
     standard: Standard
     critic: Critic
     identity: Identity | None = None  # The guideline's. None if the standard is a stored one.
+
+    @property
+    def generator(self) -> Backend:
+        """The one that was asked for, with the guideline's LoRAs."""
+        return with_loras(self.request.generator, self.standard.guideline)
+
+    @property
+    def large_judge(self) -> bool:
+        """Whether a local generator must leave room for one."""
+        return bool((judge := self.critic.judge) and judge.large and not judge.remote)
 
     @property
     def paid_generator(self) -> Generator | None:

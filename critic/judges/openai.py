@@ -1,8 +1,10 @@
-"""A vision model at OpenAI or on a compatible server. All questions about an image go in one request."""
+"""A vision model at OpenAI or on a compatible server. Many questions about an image go in one request."""
 
 import json
+import math
 import re
-from collections.abc import Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError, WrapValidator, create_model
@@ -49,8 +51,10 @@ ABOUT_THE_BRIEF = r"(?i)\b(brief|prompt|request|asked|intended|subject|topic|the
 LONGEST_SIDE = 1024
 TOKENS_A_QUESTION = 150
 LONGEST_CHANGE = 240  # Characters, since it may go into a prompt.
-# Characters of each background text. Other servers often have a context of 4,000 tokens, and drop the rest unsaid.
-OPENAI_BACKGROUND, OTHER_BACKGROUND = 20_000, 2_500
+OPENAI_BACKGROUND = 20_000  # Characters of each background text.
+# Ollama's usual context is 4,096 tokens, and what overflows it is dropped unsaid, the image first. The image and the
+# instructions take up to 1,400. The rest is for all the background, and for the questions with their answers.
+OTHER_BACKGROUND, OTHER_QUESTIONS = 2_500, 1_900  # Characters; tokens.
 
 
 class OpenAIJudge:
@@ -70,14 +74,28 @@ class OpenAIJudge:
         return fingerprint(self.name, self._server.url, self.model, asked, context.goal, brief, meant)
 
     def worst_cost(self, questions: Sequence[Question], context: Context) -> float:
-        return self._chat(questions, context).worst_cost() if questions else 0.0
+        return sum(self._chat(group, context).worst_cost() for group in self._groups(questions))
 
     def prepare(self, watch: Watch) -> None:
         self._server.prepare(watch)
 
     def judge(self, picture: Picture, questions: Sequence[Question], context: Context, watch: Watch) -> list[Verdict]:
-        if not questions:
-            return []
+        return [verdict for group in self._groups(questions) for verdict in self._ask(picture, group, context, watch)]
+
+    def _groups(self, questions: Sequence[Question]) -> list[list[Question]]:
+        """The questions of each request."""
+        groups: list[list[Question]] = []
+        left = 0.0
+        for question in questions:
+            tokens = len(_worded(question)) / 3 + TOKENS_A_QUESTION
+            if tokens > left:
+                groups.append([])
+                left = math.inf if self._server.openai_model else OTHER_QUESTIONS
+            groups[-1].append(question)
+            left -= tokens
+        return groups
+
+    def _ask(self, picture: Picture, questions: Sequence[Question], context: Context, watch: Watch) -> list[Verdict]:
         numbered = list(enumerate(questions, 1))
         parts = {"evidence": str, "answer": Step, "change": (Change, ""), "box": (Box, None)}
         fields: dict[str, Any] = {f"{part}_{n}": kind for n, _ in numbered for part, kind in parts.items()}
@@ -95,13 +113,13 @@ class OpenAIJudge:
         return Chat(self._server, instructions, text, strict, min(500 + len(text), 12_000))
 
     def _chat(self, questions: Sequence[Question], context: Context) -> Chat:
-        room = OPENAI_BACKGROUND if self._server.openai_model else OTHER_BACKGROUND
         background = {
             "purpose": context.goal,
             "guideline": context.guideline,
             "rubric": context.rubric,
             "brief": _brief(questions, context),
         }
+        room = OPENAI_BACKGROUND if self._server.openai_model else _share(OTHER_BACKGROUND, background.values())
         parts = [f"<{name}>\n{text[:room]}\n</{name}>" for name, text in background.items() if text]
         parts += [f"Question {n}. {_worded(question)}" for n, question in enumerate(questions, 1)]
         tokens, image = TOKENS_A_QUESTION * len(questions), most_image_tokens((LONGEST_SIDE, LONGEST_SIDE))
@@ -116,6 +134,11 @@ class OpenAIJudge:
             properties[f"change_{n}"] = {"type": "string"}
             properties[f"box_{n}"] = {"type": "array", "items": {"type": "integer"}}
         return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _share(room: int, texts: Collection[str]) -> int:
+    """The length to cut each text to, so that together they fit the room. Short ones stay whole."""
+    return bisect_right(range(1, room + 1), room, key=lambda cut: sum(min(len(text), cut) for text in texts))
 
 
 def _valid_or_none(value: Any, validate: Callable[[Any], Any]) -> Any:

@@ -12,6 +12,7 @@ from PIL.Image import Image, new
 from critic.color.regrade import regrade
 from critic.critique import Critic, Critique, Standard
 from critic.errors import BudgetError, CancelledError, CriticError
+from critic.generators.manual import ManualGenerator, NextPrompt, PictureWanted
 from critic.generators.protocol import Draft, DrawRequest, Edit, Generator
 from critic.images import Picture, encode, fit
 from critic.refine import prompts
@@ -38,6 +39,7 @@ class Noted:
 class Stopped:
     why: Stop
     error: CriticError | None = None
+    next: NextPrompt | None = None  # What the run waits for a picture of.
 
 
 Event = Noted | Stopped
@@ -61,6 +63,8 @@ class Loop:
             yield from self._rounds(list(earlier), last)
         except CancelledError:
             yield Stopped("cancelled")
+        except PictureWanted as wanted:
+            yield Stopped("waiting", next=wanted.next)
         except CriticError as error:
             yield Stopped("budget" if isinstance(error, BudgetError) else "error", error)
 
@@ -80,17 +84,9 @@ class Loop:
                     yield from (Noted(each, standard) for each in judged if each.seed != history[-1].seed)
                     yield Noted(history[-1], standard)
 
-            own = [attempt for attempt in history if attempt.number >= settings.first]
-            if (best := best_of(own)) and best.critique.image_pass:
-                yield Stopped("passed")
-                return
-            if best and best.critique.waits_for_eye:
-                yield Stopped("needs_review")
-                return
-            if own and own[-1].critique.error:
-                raise CriticError(own[-1].critique.error)
-            if len(own) >= settings.attempts or time.monotonic() > deadline:
-                yield Stopped("attempt_limit" if len(own) >= settings.attempts else "time_limit")
+            # A picture that the designer has brought is judged, whatever else would end the run.
+            if not self._brought and (why := self._ending(history, deadline)):
+                yield Stopped(why)
                 return
 
             number = max([last, settings.first - 1, *(attempt.number for attempt in history)]) + 1
@@ -98,11 +94,28 @@ class Loop:
             request = build_request(settings, number, repair, standard, self.generator, self.critic)
             drawing = 0 if repair.action == "regrade" else self.generator.worst_cost(request)
             judging = _judging_cost(len(request.seeds), settings.brief, standard, self.critic)
-            self.watch.account.require(drawing + judging)
+            if self._brought or not isinstance(self.generator, ManualGenerator):  # A prompt alone costs nothing.
+                self.watch.account.require(drawing + judging)
             self.watch.report(f"Attempt {number}: {repair.reason}")
             for attempt in self._play(number, repair, request, standard):
                 yield Noted(attempt, standard)
             history.append(attempt)
+
+    def _ending(self, history: Sequence[Attempt], deadline: float) -> Stop | None:
+        own = [attempt for attempt in history if attempt.number >= self.settings.first]
+        if (best := best_of(own)) and best.critique.image_pass:
+            return "passed"
+        if best and best.critique.waits_for_eye:
+            return "needs_review"
+        if own and own[-1].critique.error:
+            raise CriticError(own[-1].critique.error)
+        if len(own) >= self.settings.attempts:
+            return "attempt_limit"
+        return "time_limit" if time.monotonic() > deadline else None
+
+    @property
+    def _brought(self) -> Picture | None:
+        return self.generator.picture if isinstance(self.generator, ManualGenerator) else None
 
     def _play(self, number: int, repair: Repair, request: DrawRequest, standard: Standard) -> Iterator[Attempt]:
         template = Attempt(
@@ -118,9 +131,10 @@ class Loop:
             judge=self.critic.judge_name,
             critique=Critique(image=""),
         )
+        # Only `sketch` draws without AI. A repair keeps the mark of its base, and a picture from elsewhere its own.
+        origin = self._brought or (repair.base and Picture(repair.base.critique.image))
+        by_ai = self.generator.name not in ("sketch", "manual") or bool(origin and origin.generated)
         drafts = _regraded(repair) if repair.action == "regrade" else self.generator.draw(request, self.watch)
-        # Only `sketch` draws without AI, and a repair keeps the mark of the image that it starts from.
-        by_ai = self.generator.name != "sketch" or bool(repair.base and Picture(repair.base.critique.image).generated)
         round = Round(
             template,
             request.size,

@@ -44,7 +44,7 @@ def describing(
         stressed.insert(0, "Every part of this subject is large and clearly recognisable")
     goal = [f"Purpose: {standard.rubric.goal_text}"] if standard.rubric.goal_text and _reads_prose(abilities) else []
 
-    essential = [note, *_about_references(standard, abilities), *stressed[:1], *style[:2]]
+    essential = [abilities.triggers, note, *_about_references(standard, abilities), *stressed[:1], *style[:2]]
     while essential and not generator.fits(_join(_opening(brief, 12), *essential)):
         essential.pop()
     subject = _shortened(brief, essential, generator)
@@ -64,7 +64,9 @@ def instructing(
     style = _wishes(_rules(standard), abilities, partial(_names, brief))
     keep = "Edit the first image, and keep all that is not named here as it is"
     return _fill(
-        [keep, *_about_references(standard, abilities)], [*changes, f"It must still show: {brief}", *style], generator
+        [keep, abilities.triggers, *_about_references(standard, abilities)],
+        [*changes, f"It must still show: {brief}", *style],
+        generator,
     )
 
 

@@ -11,7 +11,7 @@ from critic.critique.standard import clean_brief
 from critic.records import Record
 
 Action = Literal["generate", "reprompt", "edit", "regrade", "restart"]
-Stop = Literal["passed", "needs_review", "attempt_limit", "budget", "time_limit", "cancelled", "error"]
+Stop = Literal["passed", "needs_review", "attempt_limit", "budget", "time_limit", "waiting", "cancelled", "error"]
 FINISHED = ("passed", "needs_review", "attempt_limit")  # As against cut short.
 Edge = Annotated[int, Field(ge=16, le=8192)]
 MOST_CANDIDATES = 16
@@ -60,8 +60,8 @@ class Attempt(Record):
 
     @property
     def paid(self) -> bool:
-        """Whether a server drew it, so that it cannot be had again from its seed."""
-        return self.generator == "openai"
+        """Whether another's service drew it, so that it cannot be had again from its seed."""
+        return self.generator in ("openai", "manual")
 
     def at(self, image: str) -> "Attempt":
         """The same attempt, with its image in another place."""

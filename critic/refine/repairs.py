@@ -49,7 +49,12 @@ def choose(settings: RunSettings, history: Sequence[Attempt], standard: Standard
     last_round = len(own) == settings.attempts - 1
     has_subject = all(result.id != BRIEF or result.status != "unmet" for result in best.critique.criteria)
     can_regrade = best.action != "regrade" and "regrade" not in tried and any(map(_is_palette, fixes))
-    if can_regrade and has_subject and (last_round or _passes_in_other_colors(best, fixes, standard)):
+    if (
+        abilities.regrade
+        and can_regrade
+        and has_subject
+        and (last_round or _passes_in_other_colors(best, fixes, standard))
+    ):
         return Repair("regrade", f"Attempt {best.number} needs only the brand's colours to do better.", best, fixes)
 
     since = max([best.number, *(attempt.number for attempt in own if attempt.action == "restart")])

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
+from critic.errors import CriticError
 from critic.records import Record, first_fault
 from critic.remote.prices import most_text_tokens
 from critic.remote.server import Server
@@ -22,6 +23,11 @@ class Choice(Record):
     finish_reason: str | None = None
     content: str | None = Field(default=None, validation_alias=AliasPath("message", "content"))
     refusal: str | None = Field(default=None, validation_alias=AliasPath("message", "refusal"))
+    # As LM Studio and Ollama each name it.
+    reasoning: str | None = Field(
+        default=None,
+        validation_alias=AliasChoices(AliasPath("message", "reasoning_content"), AliasPath("message", "reasoning")),
+    )
 
 
 class Completion(Record):
@@ -59,13 +65,27 @@ class Chat:
             body |= {"max_completion_tokens": self._limit, "store": False}
         else:
             body |= {"max_tokens": self._limit, "temperature": 0}
-        reply = self.server.order(
-            lambda api: api.chat.completions.with_raw_response.create(**body), self.worst_cost(), watch, cheap=True
-        )
+        reply = self._order(body, watch)
         try:
             return record.model_validate_json(self._content(reply))
         except ValidationError as error:
             raise self.server.unusable(f"cannot be used ({first_fault(error)})") from None
+
+    def _order(self, body: dict[str, Any], watch: Watch) -> object:
+        """A local model is asked not to think, where its server takes that."""
+        effort: dict[str, Any] = {"reasoning_effort": "none"} if self.server.takes_effort else {}
+        try:
+            return self.server.order(
+                lambda api: api.chat.completions.with_raw_response.create(**body | effort),
+                self.worst_cost(),
+                watch,
+                cheap=True,
+            )
+        except CriticError as error:
+            if not (effort and re.search(r"refused by .*(reasoning|effort|think|'low')", str(error))):
+                raise
+        self.server.takes_effort = False
+        return self._order(body, watch)
 
     @property
     def _limit(self) -> int:
@@ -79,9 +99,12 @@ class Chat:
         if choice.refusal or choice.finish_reason == "content_filter":
             raise self.server.unusable(f"is a refusal: {choice.refusal or 'a content filter withheld it'}")
         if choice.finish_reason == "length":
-            raise self.server.unusable("was cut off before its end")
+            thought = choice.reasoning or "<think>" in (choice.content or "")
+            why = ", since the model spent its tokens thinking. Choose its instruct build" if thought else ""
+            raise self.server.unusable(f"was cut off before its end{why}")
         # Servers that do not enforce the schema let a model think aloud first, or fence its JSON.
-        text = (choice.content or "").rpartition("</think>")[2].strip()
+        # LM Studio takes the whole of a thinking model's JSON for its thoughts.
+        text = (choice.content or "").rpartition("</think>")[2].strip() or (choice.reasoning or "").strip()
         if found := re.fullmatch(r"(?:```\w*\s*)?(\{.*?)(?:```)?", text, re.DOTALL):
             return found[1]
         raise self.server.unusable(f"is not the JSON that was asked for: {text or 'it is empty'}")

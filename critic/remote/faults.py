@@ -52,6 +52,9 @@ def diagnose(error: openai.APIError, server: str, model: str, key: str, key_sour
     if status == 429:
         message = f"The rate limit at {server} has not lifted. Try again later."
         return Failure("rate_limit", UnavailableError(message), _asked_wait(error.response.headers))
+    if status == 503 and "overloaded" in code:  # The work was not begun, so it waits its turn as at a rate limit.
+        message = f"There is still too much demand at {server}. Try again later."
+        return Failure("rate_limit", UnavailableError(message), _asked_wait(error.response.headers))
     if status == 401 and "scope" not in said:
         message = f"The key was refused by {server}. Check" if key else f"A key is needed for {server}. Set"
         return Failure("key", UnavailableError(f"{message} {key_source}."))

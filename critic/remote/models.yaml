@@ -1,4 +1,5 @@
 # Model ids, and US dollars for a million tokens, as of January 2027.
+# `cache_write` and `cache_read` multiply the price of input that goes into the prompt cache or comes from it.
 # `unlisted` is what any other model is taken to cost: on the dear side, so that a budget errs towards stopping early.
 
 generator:
@@ -14,5 +15,5 @@ judge:
   key_variable: CRITIC_JUDGE_API_KEY
   unlisted: {text_in: 10, image_in: 10, out: 50}
   prices:
-    gpt-6.1-terra: {text_in: 1, image_in: 1, out: 5}
-    gpt-6-luna: {text_in: 0.1, image_in: 0.1, out: 0.5}  # As third parties report it.
+    gpt-6.1-terra: {text_in: 1, image_in: 1, out: 5, cache_write: 1.25, cache_read: 0.05}
+    gpt-6-luna: {text_in: 0.1, image_in: 0.1, out: 0.5, cache_write: 1.25}  # As third parties report it.

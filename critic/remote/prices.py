@@ -16,6 +16,12 @@ class Usage(Record):
     output_tokens: NonNegativeInt = Field(validation_alias=AliasChoices("output_tokens", "completion_tokens"))
     # Without this detail, all input is counted at the images' price, which is the higher.
     text_tokens: NonNegativeInt = Field(default=0, validation_alias=AliasPath("input_tokens_details", "text_tokens"))
+    written: NonNegativeInt | None = Field(
+        default=0, validation_alias=AliasPath("prompt_tokens_details", "cache_write_tokens")
+    )
+    cached: NonNegativeInt | None = Field(
+        default=0, validation_alias=AliasPath("prompt_tokens_details", "cached_tokens")
+    )
 
     @model_validator(mode="after")
     def _counted(self) -> Self:
@@ -30,12 +36,19 @@ class Price(Record):
     text_in: float = 0
     image_in: float = 0
     out: float = 0
+    cache_write: float = 1  # This and the next multiply the price of input.
+    cache_read: float = 1
 
     def of(self, text_tokens: float, image_tokens: float, output_tokens: float) -> float:
-        return (text_tokens * self.text_in + image_tokens * self.image_in + output_tokens * self.out) / 1e6
+        """At worst, all input is written to the cache."""
+        given = (text_tokens * self.text_in + image_tokens * self.image_in) * self.cache_write
+        return (given + output_tokens * self.out) / 1e6
 
     def of_usage(self, usage: Usage) -> float:
-        return self.of(usage.text_tokens, max(usage.input_tokens - usage.text_tokens, 0), usage.output_tokens)
+        given = usage.text_tokens * self.text_in + max(usage.input_tokens - usage.text_tokens, 0) * self.image_in
+        cached = min(usage.cached or 0, usage.input_tokens)
+        given += ((usage.written or 0) * (self.cache_write - 1) + cached * (self.cache_read - 1)) * self.image_in
+        return (given + usage.output_tokens * self.out) / 1e6
 
 
 class Role(Record):

@@ -56,6 +56,7 @@ class Server:
         self._lock = threading.Lock()
         self._client: OpenAI | None = None
         self._prepared = False
+        self.takes_effort = not self.openai_model  # Whether it is asked not to think, until it refuses that.
         self._resume_at = 0.0
         self._answered_at = -math.inf
 
@@ -66,6 +67,15 @@ class Server:
             if not isinstance(outcome, bytes) and outcome.kind in ("unreachable", "key", "credit", "model"):
                 raise outcome.error
             self._prepared = True
+
+    def models(self) -> list[str]:
+        outcome = self._send(lambda api: api.models.with_raw_response.list(timeout=5), (), Watch())
+        if not isinstance(outcome, bytes):
+            raise outcome.error
+        try:
+            return sorted(str(model["id"]) for model in json.loads(outcome)["data"] or ())
+        except (ValueError, TypeError, KeyError):
+            raise UnavailableError(f"What {self._name} lists is no models. A base URL usually ends in /v1.") from None
 
     def order(self, send: Callable[[OpenAI], Any], worst_cost: float, watch: Watch, *, cheap: bool = False) -> Any:
         """The JSON answer to a paid request, with its cost counted. Only a `cheap` one is sent again after a 5xx."""

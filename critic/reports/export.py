@@ -172,7 +172,7 @@ def _entry(workspace: Workspace, run: Run, names: dict[int, str], contents: Cont
     if not contents.rejects:  # These speak of the whole run, and not of the chosen images.
         run = run.replace(error=None, faults=(), behaviour=None, notice=None)
         run = run.replace(generator=attempts[-1].generator, model=attempts[-1].model)
-    public = Run.model_validate(_public(run.replace(attempts=tuple(attempts)).model_dump()))
+    public = Run.model_validate(_public(run.replace(attempts=tuple(attempts), next=None).model_dump()))
     return Entry(public, originals, standards, judged_by)
 
 

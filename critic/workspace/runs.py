@@ -15,6 +15,7 @@ from slugify import slugify
 from critic.critique import Critique, Override, Standard
 from critic.critique.overrides import with_overrides
 from critic.errors import InputError
+from critic.generators.manual import NextPrompt
 from critic.records import Record
 from critic.refine import Attempt, Stop, best_of
 from critic.refine.behaviour import Behaviour, Fault
@@ -40,6 +41,7 @@ class Run(Record):
     notice: str | None = None  # What was chosen for the user, such as a fallback generator, or what a budget lacked.
     first: int = 1  # The number of the first attempt since it was last continued or redone.
     stopped: Stop | None = None  # None while it runs, or if it was interrupted.
+    next: NextPrompt | None = None  # While it is `waiting`: what to give the other tool.
     error: str | None = None
     faults: tuple[Fault, ...] = ()
     spent: float = 0.0
@@ -79,11 +81,12 @@ class Run(Record):
             "attempt_limit": "The attempt limit was reached.",
             "budget": "Another attempt could have gone over the budget.",
             "time_limit": "The time limit was reached.",
+            "waiting": "The run waits for a picture from your tool.",
             "cancelled": "The run was stopped.",
             "error": self.error,
         }.get(self.stopped)
         if not (best := self.best_attempt):
-            return f"{why} No image was judged."
+            return f"{why}{' No image was judged.' * (self.stopped != 'waiting')}"
         critique = best.critique
         score = f"{critique.score} of 5 ({critique.label})" if critique.score else "no score"
         if self.passed:

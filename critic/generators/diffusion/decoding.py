@@ -5,16 +5,16 @@ from functools import cached_property
 from typing import Any
 
 import torch
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageStat
 from torch import Tensor
 from torch.nn import functional
 
-from critic import devices
 from critic.errors import CriticError
 
 CARD = 512  # The side of the test card, in pixels.
 DETAIL = 4  # A fitted decoder draws this many pixels across for each latent cell.
 LIKENESS = 0.9  # The share of the full decode's variance that a fitted decoder must explain to be judged.
+FLAT = 1.5  # A frame whose levels, of 255, deviate by less than this shows nothing.
 
 
 class FrameError(CriticError):
@@ -48,24 +48,19 @@ class Decoder:
     def preview(self, latents: Tensor) -> Image.Image:
         if (tiny := self.tiny) is None:
             return to_image(self._fitted(latents))
-        with devices.hold(tiny) as device:
-            return to_image(tiny.decode(latents.to(device, tiny.dtype)).sample)
+        return to_image(tiny.decode(latents.to(tiny.device, tiny.dtype)).sample)
 
     def _decode(self, latents: Tensor) -> Tensor:
-        with devices.hold(self.vae) as device:
-            scale, shift = self._norm(latents)
-            usual = self.vae.dtype
-            # Autoencoders that overflow in float16 say so.
-            safe = torch.float32 if usual == torch.float16 and self.vae.config.get("force_upcast") else usual
-            try:
-                pixels: Tensor = (
-                    torch.nn.Module.to(self.vae, safe)
-                    .decode((latents.float().cpu() * scale + shift).to(device, safe))
-                    .sample
-                )
-            finally:
-                torch.nn.Module.to(self.vae, usual)
-            return pixels.float().cpu()
+        scale, shift = self._norm(latents)
+        usual = self.vae.dtype
+        # Autoencoders that overflow in float16 say so.
+        safe = torch.float32 if usual == torch.float16 and self.vae.config.get("force_upcast") else usual
+        try:
+            scaled = (latents.float().cpu() * scale + shift).to(self.vae.device, safe)
+            pixels: Tensor = torch.nn.Module.to(self.vae, safe).decode(scaled).sample
+        finally:
+            torch.nn.Module.to(self.vae, usual)
+        return pixels.float().cpu()
 
     def _norm(self, latents: Tensor) -> tuple[Tensor | float, Tensor | float]:
         """The scale and shift from the denoiser's latents to the autoencoder's."""
@@ -85,9 +80,8 @@ class Decoder:
     @torch.no_grad()
     def _fitted(self) -> "FittedDecoder":
         pixels = torch.frombuffer(bytearray(draw_card().tobytes()), dtype=torch.uint8).view(1, CARD, CARD, 3)
-        with devices.hold(self.vae) as device:
-            encoded = self.vae.encode((pixels.permute(0, 3, 1, 2) / 127.5 - 1).to(device, self.vae.dtype))[0]
-            encoded = (encoded if isinstance(encoded, Tensor) else encoded.mode()).float().cpu()
+        encoded = self.vae.encode((pixels.permute(0, 3, 1, 2) / 127.5 - 1).to(self.vae.device, self.vae.dtype))[0]
+        encoded = (encoded if isinstance(encoded, Tensor) else encoded.mode()).float().cpu()
         scale, shift = self._norm(encoded)
         latents = (encoded - shift) / scale
         return FittedDecoder(latents, self._decode(latents))
@@ -138,7 +132,9 @@ def to_image(pixels: Tensor) -> Image.Image:
 
 
 def checked(image: Image.Image) -> Image.Image:
-    """A dark picture has something in it. A frame with nothing could pass a dark guideline, and must not."""
-    if image.point(lambda level: level > 3).getbbox() is None:
-        raise FrameError("The model returned a black frame, which is a fault of the generator.")
+    """A frame with nothing in it could pass a sparse guideline, and must not."""
+    levels = ImageStat.Stat(image)
+    if max(levels.stddev) < FLAT:
+        kind = "black" if max(levels.mean) < 4 else "blank"
+        raise FrameError(f"The model returned a {kind} frame, which is a fault of the generator.")
     return image

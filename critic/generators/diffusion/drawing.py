@@ -1,5 +1,6 @@
 """A request, put in the terms of one kind of pipeline."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -45,9 +46,12 @@ class Drawing:
                 pipeline, arguments["mask_image"] = recipe.mask_pipeline, edit.mask.resize(size)
             # Scaled there and back, and never cropped, so that edits in a row do not zoom in.
             image = _opaque(edit.image).resize(size, Image.Resampling.LANCZOS)
-            if recipe.edit == "img2img":
+            if recipe.edit_angle:
+                angle = math.asin(min(max(edit.strength, 0.05), 0.95))  # Its sine is the share of noise.
+                arguments |= {"image": image, "strength": 0.5, recipe.edit_angle: angle}
+            elif recipe.edit == "img2img":
                 one_step = 1.001 / recipe.options.get("num_inference_steps", 50)
-                arguments |= {"image": image, "strength": min(max(edit.strength, one_step), recipe.max_strength)}
+                arguments |= {"image": image, "strength": min(max(edit.strength, one_step), 1)}
             elif edit.mask:
                 arguments |= {"image": image, "strength": 1.0, "image_reference": next(iter(references), None)}
             else:
@@ -66,14 +70,7 @@ class Drawing:
         return message + (f", step {done} of {steps}" if done else ""), (first + len(seeds) * done / steps) / count
 
     def deliver(self, image: Image.Image) -> Image.Image:
-        """An edit comes back at the size that it went in, and keeps its own pixels outside the mask."""
-        if not (edit := self.request.edit):
-            return image
-        image = image.resize(edit.image.size, Image.Resampling.LANCZOS)
-        if not edit.mask:
-            return image
-        mode = "RGBA" if edit.image.has_transparency_data else "RGB"
-        return Image.composite(image.convert(mode), edit.image.convert(mode), edit.mask)
+        return self.request.edit.deliver(image) if self.request.edit else image
 
 
 def _opaque(image: Image.Image) -> Image.Image:

@@ -7,16 +7,18 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PIL.Image import Image
 
-from critic import devices, hub
+from critic import devices, hardware, hub
 from critic.backend import Backend
 from critic.errors import CriticError, UnavailableError
-from critic.generators.diffusion import tuning
+from critic.generators.diffusion import planning
 from critic.generators.diffusion.drawing import Drawing
-from critic.generators.diffusion.presets import default_model, recipe_for
+from critic.generators.diffusion.loras import apply_loras, find_lora
+from critic.generators.diffusion.planning import Plan
+from critic.generators.diffusion.sources import Source, plan_for
 from critic.generators.protocol import Abilities, Draft, DrawRequest
 from critic.watch import Watch
 
@@ -26,29 +28,19 @@ if TYPE_CHECKING:
     from critic.generators.diffusion.model import Model
 
 Result = TypeVar("Result")
+# Seconds of denoising after which a sitting is long enough to repay compiling. A short one never waits for it.
+COMPILE_AFTER = 60.0
 
 
 class DiffusionGenerator:
     name = "diffusers"
 
-    def __init__(
-        self,
-        backend: Backend,
-        *,
-        draft_share: float = 1,
-        precision: str | None = None,
-        batch: int | None = None,
-        compile_after: float = tuning.COMPILE_AFTER,
-    ) -> None:
-        """With a `draft_share` under 1, a draft has had only that share of the steps, and `finish` does the rest.
-
-        `precision` (the name of a torch dtype) and `batch` are chosen for the device unless given.
-        """
+    def __init__(self, backend: Backend, *, large_judge: bool = False, compile_after: float = COMPILE_AFTER) -> None:
         self.model = backend.model or ""
         self.abilities = Abilities()
-        self._backend = backend
-        self._draft_share, self._precision, self._batch = draft_share, precision, batch
-        self._compile_after = compile_after
+        self._backend, self._compile_after = backend, compile_after
+        self._judge = planning.LARGE_JUDGE if large_judge else planning.JUDGE
+        self._batch: int | None = None  # What running out of memory has shown to fit.
         self._preparing = threading.Lock()
         self._loaded: Model | None = None
 
@@ -67,15 +59,21 @@ class DiffusionGenerator:
     def prepare(self, watch: Watch) -> None:
         if self._loaded is not None:
             return
-        devices.require_local()
-        self.model = self.model or default_model()
-        folder = hub.fetch(self.model, watch)  # Before any lock is taken, since it may wait for the user's yes.
+        hardware.require_local()
+        gc.collect()  # A model that was dropped gives up its memory before this one is planned.
+        plan, source = plan_for(self._backend.model, self._judge, watch)
+        if plan.denoiser.four_bit or plan.text.four_bit:
+            hardware.require_local("bitsandbytes")
+        self.model = plan.model
+        loras = [(find_lora(lora.source, watch), lora.strength) for lora in self._backend.loras]
+        folder = hub.fetch(source.base, watch, source.parts)  # Before any lock, since it may wait for the user's yes.
         watch.report(f"Loading {self.model}")
-        from critic.generators.diffusion.loading import find_lora
-
-        lora_file = find_lora(self._backend.lora, watch) if self._backend.lora else None
-        with self._preparing, devices.LOADING:
-            self._loaded = self._loaded or self._assemble(folder, lora_file, watch)
+        with self._preparing:
+            try:
+                self._loaded = self._loaded or self._assemble(folder, source, plan, loras, watch)
+            finally:
+                if self._loaded is None:
+                    devices.reserve(self, 0)
 
     def draw(self, request: DrawRequest, watch: Watch) -> Iterator[Draft]:
         self.prepare(watch)
@@ -84,83 +82,81 @@ class DiffusionGenerator:
         drawing = Drawing.plan(request, self.loaded.recipe, self.loaded.side)
         seeds, faults = list(request.seeds), []
         while seeds:
-            makers = self._retrying(partial(self._start, drawing, seeds, watch), watch)
-            del seeds[: len(makers)]
-            for make in makers:
+            batch = self._denoise(drawing, seeds, watch)
+            del seeds[: len(batch)]
+            for seed, latents in batch:
                 try:
-                    yield self._retrying(make, watch)
+                    yield self._retrying(partial(self._draft, drawing, seed, latents, watch), watch)
                 except FrameError as fault:  # One bad seed does not spoil the round.
                     faults.append(fault)
         if faults and len(faults) == len(request.seeds):
             raise faults[0]
 
-    def _assemble(self, folder: Path, lora_file: Path | None, watch: Watch) -> Model:
+    def _assemble(
+        self, folder: Path, source: Source, plan: Plan, loras: list[tuple[Path, float]], watch: Watch
+    ) -> Model:
         from critic.generators.diffusion import loading
         from critic.generators.diffusion.model import Model
 
-        recipe = recipe_for(self.model, folder)
-        gc.collect()  # A model that was dropped gives up its memory before this one needs it.
-        precision = self._precision or loading.best_precision()
-        pipeline = loading.load_pipeline(folder, recipe, precision)
-        if getattr(pipeline, "tokenizer", None) is None:
-            raise UnavailableError(f"{self.model} does not draw from text.")
-        if lora_file:
-            loading.merge_lora(pipeline, lora_file)
-        tiny = loading.load_draft_decoder(self.model, folder, recipe, precision, watch)
+        recipe = source.candidate.recipe
+        devices.reserve(self, plan.reserved)
+        with devices.drawing(plan.device), devices.LOADING:
+            pipeline = loading.load_pipeline(folder, source, plan)
+            if getattr(pipeline, "tokenizer", None) is None:
+                raise UnavailableError(f"{self.model} does not draw from text.")
+            if loras:
+                apply_loras(pipeline, loras, merge=not (plan.denoiser.four_bit or plan.text.four_bit))
+            loading.place(pipeline, plan)
+            tiny = loading.load_draft_decoder(folder, source, plan, watch)
+            model = Model(pipeline, recipe, plan, tiny, self._compile_after)
         # A model of many steps is too slow on a CPU for more than one candidate a round.
-        quick = devices.pick() != "cpu" or recipe.options.get("num_inference_steps", 50) <= 4
+        quick = plan.device != "cpu" or recipe.options.get("num_inference_steps", 50) <= 4
         self.abilities = Abilities(
             candidates=4 if quick else 1,
             reads_hex=recipe.reads_hex,
             negative_prompt=recipe.negative_prompt,
             edit=recipe.edit,
             references=recipe.edit == "instruction",
+            triggers=", ".join(lora.trigger for lora in self._backend.loras if lora.trigger),
         )
-        return Model(pipeline, recipe, tiny, self._compile_after)
+        return model
 
-    def _start(self, drawing: Drawing, waiting: Sequence[int], watch: Watch) -> list[Callable[[], Draft]]:
-        """Denoise the next batch of the waiting seeds, and give a way to make each one's draft."""
+    def _denoise(self, drawing: Drawing, waiting: Sequence[int], watch: Watch) -> list[tuple[int, Tensor | None]]:
+        """The next batch of the waiting seeds, with their latents. A pipeline that is run whole gives none."""
         model = self.loaded
         if not model.recipe.embeddings:
-            return [lambda seed=waiting[0]: Draft(seed, model.draw_whole(drawing, seed, watch))]  # type: ignore[misc]
-        share = self._draft_share if len(drawing.request.seeds) > 1 else 1
-        # Edit pipelines share one seed's noise across a batch, and a cut run is taken up again alone.
-        alone = drawing.request.edit or share < 1
-        seeds = waiting[
-            : 1 if alone else self._batch or tuning.batch_size(devices.pick(), devices.capacity(), drawing.size)
-        ]
-        answers: list[Any] | None = [] if share < 1 else None
+            return [(waiting[0], None)]
+        # Edit pipelines share one seed's noise across a batch.
+        seeds = waiting[: 1 if drawing.request.edit else self._batch or model.plan.batch(drawing.size)]
         try:
-            latents, final = model.denoise(drawing, seeds, watch, share, answers)
+            latents = self._retrying(partial(model.denoise, drawing, seeds, watch), watch)
         except devices.OutOfMemoryError:
             if len(seeds) == 1:
                 raise
             self._batch = len(seeds) // 2
-            return self._start(drawing, waiting, watch)
-        return [
-            partial(self._draft, drawing, seed, one, None if final else answers, watch)
-            for seed, one in zip(seeds, latents.split(1), strict=True)
-        ]
+            return self._denoise(drawing, waiting, watch)
+        return list(zip(seeds, latents.split(1), strict=True))
 
-    def _draft(self, drawing: Drawing, seed: int, latents: Tensor, answers: list[Any] | None, watch: Watch) -> Draft:
-        """`answers` are the denoiser's so far, if it has steps left to do."""
+    def _draft(self, drawing: Drawing, seed: int, latents: Tensor | None, watch: Watch) -> Draft:
         model = self.loaded
+        if latents is None:
+            return Draft(seed, model.draw_whole(drawing, seed, watch))
 
         def finish() -> Image:
-            final = latents if answers is None else model.denoise(drawing, [seed], watch, answers=answers)[0]
             watch.report("Finishing the image")
-            return drawing.deliver(model.decoder.full(final))
+            return drawing.deliver(model.decoder.full(latents))
 
-        if answers is None and (len(drawing.request.seeds) == 1 or model.decoder.drafts == "full"):
+        if len(drawing.request.seeds) == 1 or model.decoder.drafts == "full":
             return Draft(seed, finish())
         likeness = model.decoder.draft(latents).resize(drawing.size)
         return Draft(seed, drawing.deliver(likeness), cache(partial(self._retrying, finish, watch)))
 
     def _retrying(self, work: Callable[[], Result], watch: Watch) -> Result:
         """Do a piece of work with the model. Running out of memory clears the device, so that earns a second try."""
-        with self.loaded.turn(watch):
-            try:
+        try:
+            with self.loaded.turn(watch):
                 return work()
-            except devices.OutOfMemoryError:
-                watch.report("Ran out of memory; trying again with more room")
+        except devices.OutOfMemoryError:
+            watch.report("Ran out of memory; trying again with more room")
+        with self.loaded.turn(watch):
             return work()

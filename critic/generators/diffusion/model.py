@@ -1,4 +1,4 @@
-"""A loaded model, and the pieces of work that it can do. Each holds only the weights that it needs."""
+"""A loaded model, and the pieces of work that it can do."""
 
 import copy
 import functools
@@ -15,12 +15,13 @@ from PIL import Image
 from torch import Tensor
 
 from critic import devices
-from critic.errors import CancelledError, CriticError
-from critic.generators.diffusion import sampling, tuning
+from critic.errors import CancelledError, CriticError, first_line
+from critic.generators.diffusion import sampling
 from critic.generators.diffusion.attention import BlockedAttention
 from critic.generators.diffusion.decoding import Decoder, checked, to_image
 from critic.generators.diffusion.drawing import Drawing
-from critic.generators.diffusion.loading import first_line, sibling
+from critic.generators.diffusion.loading import sibling
+from critic.generators.diffusion.planning import Plan
 from critic.generators.diffusion.presets import Recipe
 from critic.watch import Watch
 
@@ -28,11 +29,11 @@ PREVIEW_SHARE = 0.1  # The most of the time that previews may take.
 
 
 class Model:
-    def __init__(self, pipeline: Any, recipe: Recipe, tiny: Any, compile_after: float) -> None:
-        self.pipeline, self.recipe = pipeline, recipe
+    def __init__(self, pipeline: Any, recipe: Recipe, plan: Plan, tiny: Any, compile_after: float) -> None:
+        self.pipeline, self.recipe, self.plan = pipeline, recipe, plan
         self.decoder = Decoder(getattr(pipeline, "vae", None), tiny)
         self._parts = {name: part for name, part in pipeline.components.items() if isinstance(part, torch.nn.Module)}
-        self._denoiser: Any = self._parts.get(sampling.denoiser_name(pipeline))
+        self._denoiser: Any = self._parts.get("unet", self._parts.get("transformer"))
         self._pipelines = {recipe.pipeline: pipeline} | {
             name: sibling(pipeline, name) for name in (recipe.edit_pipeline, recipe.mask_pipeline) if name
         }
@@ -43,10 +44,10 @@ class Model:
         self._next_preview = 0.0
         self._modules = [part for part in (*self._parts.values(), tiny) if part is not None]
         for part in self._modules:
-            if devices.pick() != "mps" and type(part).__name__.startswith(("UNet", "AutoencoderKL", "AutoencoderTiny")):
+            if plan.device != "mps" and type(part).__name__.startswith(("UNet", "AutoencoderKL", "AutoencoderTiny")):
                 part.to(memory_format=torch.channels_last)
-        slow_kernel = devices.pick() == "cpu" and not torch.cpu._is_amx_tile_supported()
-        self._attention = BlockedAttention if slow_kernel and pipeline.dtype == torch.bfloat16 else nullcontext
+        slow_kernel = plan.device == "cpu" and not torch.cpu.get_capabilities().get("amx_tile")
+        self._attention = BlockedAttention if slow_kernel and plan.denoiser.precision == "bfloat16" else nullcontext
 
     @property
     def side(self) -> int:
@@ -77,9 +78,9 @@ class Model:
                 raise CancelledError
 
         try:
-            with torch.no_grad(), ExitStack() as hooks:
+            with devices.drawing(self.plan.device), torch.no_grad(), ExitStack() as hooks:
                 # On a CPU one step or one decode takes many seconds, so each layer looks for a stop.
-                for part in self._modules if devices.pick() == "cpu" else ():
+                for part in self._modules if self.plan.device == "cpu" else ():
                     for layer in part.modules():
                         if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear):
                             hooks.enter_context(layer.register_forward_pre_hook(heed_stop))
@@ -89,21 +90,17 @@ class Model:
         finally:
             self._lock.release()
 
-    def denoise(
-        self, drawing: Drawing, seeds: Sequence[int], watch: Watch, share: float = 1, answers: list[Any] | None = None
-    ) -> tuple[Tensor, bool]:
+    def denoise(self, drawing: Drawing, seeds: Sequence[int], watch: Watch) -> Tensor:
         def on_step(done: int, steps: int, forecast: Tensor | None) -> None:
-            watch.report(
-                *drawing.progress(seeds, done, steps), self._preview(forecast, watch) if done < steps else None
-            )
+            watch.report(*drawing.progress(seeds, done, steps), self._preview(forecast, watch))
 
         watch.report(*drawing.progress(seeds))
         embeddings = self._embed(drawing.prompt, drawing.negative)
-        with devices.hold(self._denoiser, self.decoder.vae), self._attention():
+        with self._attention():
             self._compile_when_due(watch)
             start = time.monotonic()
             arguments = self.recipe.options | drawing.arguments | embeddings
-            result = sampling.denoise(self._pipelines[drawing.pipeline], arguments, seeds, on_step, share, answers)
+            result = sampling.denoise(self._pipelines[drawing.pipeline], arguments, seeds, on_step)
             self._until_compile -= time.monotonic() - start
         return result
 
@@ -121,8 +118,7 @@ class Model:
             "callback_on_step_end": after_step,
         }
         arguments = self.recipe.options | drawing.arguments | call | {"output_type": "pt"}
-        with devices.hold(*self._parts.values()):
-            pixels = self.pipeline(**sampling.accepted(self.pipeline.__call__, arguments)).images
+        pixels = self.pipeline(**sampling.accepted(self.pipeline.__call__, arguments)).images
         return checked(to_image(pixels.float() * 2 - 1))
 
     @functools.cached_property
@@ -132,16 +128,22 @@ class Model:
         return {name: parameter.default for name, parameter in parameters.items()} | self.recipe.options
 
     def _encode(self, prompt: str, negative: str) -> dict[str, Any]:
-        guided = self.recipe.negative_prompt
-        with devices.hold(*(part for name, part in self._parts.items() if name.startswith("text_encoder"))) as device:
-            call = self._settings | {"device": torch.device(device), "do_classifier_free_guidance": guided}
-            encode = self.pipeline.encode_prompt
-            values = encode(**sampling.accepted(encode, call | {"prompt": prompt, "negative_prompt": negative}))
-            embeddings = dict(zip(self.recipe.embeddings, values, strict=False))
-            if self.recipe.edit == "instruction" and not self.pipeline.config.is_distilled:
-                # It is guided away from the empty prompt, which it would encode while its text encoder is away.
-                embeddings["negative_prompt_embeds"] = encode("", device=call["device"])[0]
-        return embeddings
+        device, dtype = torch.device(self.plan.device), getattr(torch, self.plan.denoiser.precision)
+        call = self._settings | {"device": device, "do_classifier_free_guidance": self.recipe.negative_prompt}
+        encode = self.pipeline.encode_prompt
+        values = encode(**sampling.accepted(encode, call | {"prompt": prompt, "negative_prompt": negative}))
+        embeddings = dict(zip(self.recipe.embeddings, values, strict=False))
+        if self.recipe.edit == "instruction" and not self.pipeline.config.is_distilled:
+            # It is guided away from the empty prompt, which it would encode again for every candidate.
+            embeddings["negative_prompt_embeds"] = encode("", device=device)[0]
+
+        def cast(value: Any) -> Any:
+            """The text encoder may have another precision than the denoiser."""
+            if isinstance(value, list):
+                return [cast(each) for each in value]
+            return value.to(dtype) if value is not None and value.is_floating_point() else value
+
+        return {name: cast(value) for name, value in embeddings.items()}
 
     def _preview(self, forecast: Tensor | None, watch: Watch) -> Image.Image | None:
         start = time.monotonic()
@@ -154,8 +156,11 @@ class Model:
 
     def _compile_when_due(self, watch: Watch) -> None:
         denoiser = self._denoiser
-        able = bool(denoiser._repeated_blocks and find_spec("triton"))
-        if not (able and tuning.compiles(denoiser.device.type, self._until_compile)):
+        if (
+            self.plan.device != "cuda"
+            or self._until_compile > 0
+            or not (denoiser._repeated_blocks and find_spec("triton"))
+        ):
             return
         # Without a C compiler it goes on uncompiled. Each thread has its own copy of this setting.
         torch._dynamo.config.suppress_errors = True

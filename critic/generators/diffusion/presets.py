@@ -8,13 +8,21 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from critic import devices
 from critic.errors import UnavailableError
 from critic.files import read_text
+from critic.hardware import GIB, Machine
 from critic.hub import INDEX
 from critic.records import Record
 
 LONGEST_RATIO = 3  # Beyond this, models repeat the subject. The loop crops what is still too tall or wide.
+
+
+class Weights(Record):
+    """Billions of parameters."""
+
+    denoiser: float
+    text: float
+    autoencoder: float
 
 
 class Preset(Record):
@@ -22,7 +30,25 @@ class Preset(Record):
     about: str
     licence: str
     recipe: str
-    default_from: dict[str, int] = Field(default_factory=dict)
+    weights: Weights
+    download: float  # GB.
+    default_from: dict[str, float] = Field(default_factory=dict)
+
+    def suits(self, machine: Machine) -> bool:
+        """Whether it is quick enough here to be the default. Only a model that suits a CPU does without float16."""
+        reached = machine.free / GIB >= self.default_from.get(machine.device, math.inf)
+        return reached and (machine.float16 or "cpu" in self.default_from)
+
+
+class Checkpoint(Record):
+    """A kind of single-file model."""
+
+    name: str
+    key: str  # A tensor that it has,
+    width: int  # and the length of that tensor's last axis.
+    base: str  # The pipeline that gives its configs, and the parts that it lacks.
+    parts: tuple[str, ...]
+    weights: Weights | None = None  # A preset has its own.
 
 
 class Recipe(Record, extra="forbid"):
@@ -34,6 +60,9 @@ class Recipe(Record, extra="forbid"):
     embeddings: tuple[str, ...] = ()
     tokens: int | None = None  # None takes the tokenizer's limit.
     text_layers: int | None = None  # The pipeline reads nothing from the text encoder's later layers.
+    # The half precisions that the denoiser and the autoencoder survive, the better first.
+    halves: tuple[Literal["bfloat16", "float16"], ...] = ("bfloat16",)
+    quantises: bool = False  # It has a large transformer and a language model, which may be held in four bits.
     negative_prompt: bool = False
     reads_hex: bool = False
     side: int = 1024  # The most that the model's own square size is taken to be.
@@ -42,7 +71,8 @@ class Recipe(Record, extra="forbid"):
     edit: Literal["img2img", "instruction"] | None = None
     edit_pipeline: str | None = None
     mask_pipeline: str | None = None
-    max_strength: float = 1
+    # An edit is the second of two steps, and this argument gives that step's noise as an angle.
+    edit_angle: str | None = None
     draft_decoder: str | None = None  # A tiny autoencoder for these latents.
 
     def nearest_size(self, wanted: tuple[int, int] | None, side: int, *, grow: bool = True) -> tuple[int, int]:
@@ -66,15 +96,7 @@ def _fields(name: str) -> dict[str, Any]:
 
 PRESETS = {entry["model"]: Preset(**entry) for entry in _DATA["preset"]}
 RECIPES = {name: Recipe(**_fields(name)) for name in _DATA["recipe"]}
-
-
-def default_model() -> str:
-    return default_for(devices.pick(), devices.capacity())
-
-
-def default_for(device: str, capacity: int) -> str:
-    memory = capacity / devices.GIB
-    return next(model for model, preset in PRESETS.items() if memory >= preset.default_from.get(device, math.inf))
+CHECKPOINTS = [Checkpoint(**entry) for entry in _DATA["checkpoint"]]
 
 
 def recipe_for(model: str, folder: Path) -> Recipe:

@@ -1,5 +1,6 @@
 """The `local` judge: SigLIP 2 and a small vision-language model, on this machine."""
 
 from critic.judges.local.judge import DEFAULT_MODEL, LocalJudge
+from critic.judges.local.vlm import LARGE_MODEL
 
-__all__ = ["DEFAULT_MODEL", "LocalJudge"]
+__all__ = ["DEFAULT_MODEL", "LARGE_MODEL", "LocalJudge"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from critic import devices
+from critic import devices, hardware
 from critic.cache import Cache
 from critic.images import Picture
 from critic.judges.local.loading import TURN, load, remembered
@@ -49,7 +49,7 @@ class Siglip:
     def prepare(self, watch: Watch) -> Path:
         from critic.hub import fetch
 
-        devices.require_local()
+        hardware.require_local()
         return fetch(MODEL, watch)
 
     def whole(self, picture: Picture) -> np.ndarray:
@@ -60,7 +60,7 @@ class Siglip:
         output = self._see(picture, WHOLE)
         layers = {f"s{depth}": output.hidden_states[depth] for depth in (3, 6, 9)}
         layers |= {"s12": output.last_hidden_state, "pooled": output.pooler_output}
-        patches = {name: layer[0].cpu().numpy() for name, layer in layers.items()}
+        patches = {name: layer[0].numpy() for name, layer in layers.items()}
         remembered(self._cache, _key(picture, WHOLE), lambda: unit(patches["pooled"]))
         return patches
 
@@ -75,8 +75,8 @@ class Siglip:
         patches = self._see(picture, WHOLE).last_hidden_state[0]
         side = round(len(patches) ** 0.5)
         windows = patches.reshape(side, side, -1).unfold(0, 2, 1).unfold(1, 2, 1).flatten(3).flatten(0, 1).mT
-        with TURN, devices.hold(self.network.vision_model), torch.inference_mode():
-            pooled = unit(self.network.vision_model.head(windows).cpu().numpy())
+        with TURN, devices.hold(self.network.vision_model) as device, torch.inference_mode():
+            pooled = unit(self.network.vision_model.head(windows.to(device)).cpu().numpy())
         match = (pooled @ np.subtract(*self.phrases([thing, "a picture"]))).reshape(side - 1, side - 1)
         around = np.pad(match, 1, "edge")
         return peaks_of(around[:-1, :-1] + around[1:, :-1] + around[:-1, 1:] + around[1:, 1:])
@@ -109,7 +109,7 @@ class Siglip:
 
     def _view(self, picture: Picture, boxes: Boxes) -> np.ndarray:
         def embed() -> np.ndarray:
-            return unit(self._see(picture, boxes).pooler_output.cpu().numpy()).sum(0)
+            return unit(self._see(picture, boxes).pooler_output.numpy()).sum(0)
 
         return remembered(self._cache, _key(picture, boxes), embed)
 
@@ -123,7 +123,14 @@ class Siglip:
         with TURN:
             tower = self.network.vision_model
             with devices.hold(tower) as device, torch.inference_mode():
-                return tower(pixels.to(device), output_hidden_states=True)
+                output = tower(pixels.to(device), output_hidden_states=True)
+                # Nothing may touch the GPU once the hold has ended.
+                output.hidden_states = tuple(layer.cpu() for layer in output.hidden_states)
+                output.last_hidden_state, output.pooler_output = (
+                    output.last_hidden_state.cpu(),
+                    output.pooler_output.cpu(),
+                )
+                return output
 
     def _embed(self, texts: list[str]) -> np.ndarray:
         import torch

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from critic import devices
+from critic import devices, hardware
 from critic.backend import Backend
 from critic.cache import Cache
 from critic.images import Picture
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
+LARGE_MODEL = "Qwen/Qwen3.5-4B"
 PACKED_TYPES = ("idefics3", "smolvlm")
 MOST_PACKED = 32  # Questions in one pass, whose mask grows with the square of its length.
 SLOT = "{question}"
@@ -29,7 +30,7 @@ MOST_RECENT = 12
 BLANK = Picture(Path(__file__).with_name("blank.png"))
 
 # The language model's state after each of the last few images, so that an edited rule costs only its own words.
-_recent: dict[tuple[str, str], Any] = {}
+_recent: dict[tuple[str, str, str], Any] = {}
 
 
 class Vlm:
@@ -40,6 +41,8 @@ class Vlm:
     def prepare(self, watch: Watch) -> Path:
         from critic.hub import fetch
 
+        if "smolvlm" not in self.model.lower():  # Most others' processors need it, and would say so after the download.
+            hardware.require_local("torchvision")
         return fetch(self.model, watch)
 
     def odds(self, picture: Picture, questions: Sequence[str]) -> list[float]:
@@ -86,7 +89,8 @@ class Vlm:
         vectors = network.get_input_embeddings()(ids)
         image = torch.tensor(self._look(picture)).reshape(-1, vectors.shape[1])
         vectors[ids == network.config.image_token_id] = image.to(vectors)
-        memory = _recent.pop((picture.digest, self.model), None)
+        key = picture.digest, self.model, network.device.type
+        memory = _recent.pop(key, None)
         start = len(opening) if memory else 0
         output = network.model.text_model(
             inputs_embeds=vectors[None, start:],
@@ -96,7 +100,7 @@ class Vlm:
             use_cache=True,
         )
         output.past_key_values.crop(len(opening) - len(tree))
-        _recent[picture.digest, self.model] = output.past_key_values
+        _recent[key] = output.past_key_values
         if len(_recent) > MOST_RECENT:
             del _recent[next(iter(_recent))]
         hidden = output.last_hidden_state[0, [end - start for end in ends]]
@@ -139,7 +143,10 @@ class Vlm:
     @cached_property
     def _chat(self) -> str:
         content = [{"type": "image"}, {"type": "text", "text": SLOT}]
-        return self._processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+        turn = [{"role": "user", "content": content}]
+        chat = self._processor.apply_chat_template(turn, add_generation_prompt=True, enable_thinking=False)
+        # A model that always thinks is given an empty thought, so that its next token is the answer.
+        return f"{chat}\n</think>\n\n" if chat.rstrip().endswith("<think>") else chat
 
     @cached_property
     def _opening(self) -> tuple[list[int], str]:
