@@ -12,6 +12,8 @@ import huggingface_hub
 import pytest
 
 from critic import hub
+from critic.backend import Backend
+from critic.generators import ready_generator
 from critic.errors import CancelledError, ConsentError, UnavailableError
 from critic.watch import Watch
 
@@ -54,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
         data = server.files[path.split("/", 5)[5]]
         headers = {"ETag": hashlib.sha1(data).hexdigest(), "X-Repo-Commit": COMMIT}
         if server.ranges and self.headers["Range"]:
-            return self.reply(206, data[int(self.headers["Range"][6:-1]) :], headers)
+            return self.reply(206, data[int(self.headers["Range"][6:].partition("-")[0]) :], headers)
         return self.reply(200, data, headers)
 
     do_HEAD = do_GET
@@ -115,6 +117,27 @@ def test_only_the_needed_files_come_with_their_size_and_progress(server):
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
     assert not any("torch" in headers["User-Agent"] for *_, headers in server.requests)
+
+
+def test_a_download_that_the_disk_cannot_hold_is_refused(server, monkeypatch):
+    monkeypatch.setattr(hub, "free_disk", lambda _: 1_000_000)
+    with pytest.raises(UnavailableError, match="download of 4 MB, and the disk has 1 MB free"):
+        hub.fetch(MODEL, Watch())
+    assert not weight_ranges(server)
+
+
+def test_the_weights_of_a_part_that_is_at_hand_are_left_out(server):
+    assert contents(hub.fetch(MODEL, Watch(), ["unet"])).keys() == NEEDED.keys() - {WEIGHTS}
+    assert hub.left_to_download(MODEL) == len(NEEDED[WEIGHTS])
+
+
+def test_a_model_that_cannot_run_is_refused_by_its_headers(server):
+    pytest.importorskip("torch", reason="needs the `local` extra")
+    header = json.dumps({"w": {"dtype": "F16", "shape": [10**6] * 2, "data_offsets": [0, 2 * 10**12]}}).encode()
+    server.files[WEIGHTS] = len(header).to_bytes(8, "little") + header
+    with pytest.raises(UnavailableError, match="maker/model cannot run here: .* more memory"):
+        ready_generator(Backend(name="diffusers", model=MODEL), Watch())
+    assert hub.left_to_download(MODEL) >= len(server.files[WEIGHTS])
 
 
 def test_a_pinned_model_is_asked_for_by_its_revision(server, monkeypatch):

@@ -1,8 +1,9 @@
 """Runs: the loop draws and judges, and all that it makes is on disk before anyone is told of it."""
 
+import math
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -40,23 +41,29 @@ def start(workspace: Workspace, request: Request, *, queued: bool = False) -> Jo
     setup = prepare(workspace, request.replace(seed=seed), seed=seed)
     job = _job(setup, run := Run(brief=request.brief, guideline=setup.standard.guideline.name))
     if queued:
+        job.require_budget()
         setup.keep_identity()
         workspace.runs.begin(run, setup.stored_request(), setup.standard, listed=True)
     return job
 
 
-def resume(workspace: Workspace, id: str, image: Picture | None = None, /, **changes: Any) -> Job[Run]:
+def resume(
+    workspace: Workspace, id: str, image: Picture | None = None, /, *, defaults: Collection[str] = (), **changes: Any
+) -> Job[Run]:
     """Finish a run that was cut short. A finished one, or one given a `note` or a `start`, gets new attempts.
 
-    An `image` from another tool is the next attempt, and nothing is drawn.
+    What is not given stays as it was, apart from the fields that are named in `defaults`. An `image` from another
+    tool is the next attempt, and nothing is drawn.
     """
-    run, request = workspace.runs.get(id), request_of(workspace, id)
+    run, request = workspace.runs.get(id), request_of(workspace, id).replace(**dict.fromkeys(defaults))
     if not run.brief:
         raise InputError("This image came without a brief, so there is nothing to draw again.")
     if (start := changes.get("start")) and all(attempt.number != start for attempt in run.attempts):
         raise InputError(f"The run {id} has no attempt {start}.")
     if start or changes.get("note") or run.stopped in FINISHED:
-        request = request.replace(first=next_number(workspace, run), start=None, afresh=False, note="", mask=None)
+        request = request.replace(
+            first=next_number(workspace, run), start=None, afresh=False, focus=None, note="", mask=None
+        )
     setup = prepare_run(workspace, id, request.changed(**changes), lenient=True)
     if image:
         image.image  # noqa: B018 - a file that is no picture is refused now, and costs no attempt.
@@ -78,6 +85,15 @@ def cost_of(setup: Setup, run: Run) -> float:
         request = request.replace(attempts=len(made) + 1)
     worst = worst_cost(request, earlier, setup.standard, generator, setup.critic)
     return max(min(worst, request.run_budget - run.spent), 0.0)
+
+
+def least_cost(setup: Setup, run: Run) -> float:
+    """The worst case of the next attempt alone. It is nothing while an image that was paid for waits to be judged."""
+    if any(attempt.critique.error for attempt in run.attempts):
+        return 0.0
+    made = sum(attempt.number >= setup.request.first for attempt in run.attempts)
+    request = setup.request.replace(attempts=min(made + 1, setup.request.attempts), budget=math.inf)
+    return cost_of(replace(setup, request=request), run)
 
 
 def play_with(generator: Generator) -> Player:
@@ -115,12 +131,12 @@ def record(setup: Setup, run: Run, play: Player, watch: Watch, batch_row: str | 
 
 
 def _job(setup: Setup, run: Run, image: Picture | None = None) -> Job[Run]:
+    runs, notice = setup.workspace.runs, setup.standard.run_notice
+    setup = setup.under(setup.standard.for_run())
     # The run's own generator stays in its stored request, for when it goes on without a picture.
     drawing = replace(setup, request=setup.request.replace(generator=Backend(name="manual"))) if image else setup
     if generator_name(drawing.generator) == "comfyui":
         open_generator(drawing.generator)  # A workflow that cannot be used is refused before the run is queued.
-    runs, notice = setup.workspace.runs, setup.standard.run_notice
-    setup = setup.under(setup.standard.for_run())
 
     def end(**ending: Any) -> Run:
         if run.id not in runs:
@@ -150,9 +166,8 @@ def _job(setup: Setup, run: Run, image: Picture | None = None) -> Job[Run]:
     def stopped() -> Run:
         return end(stopped=(run.id in runs and runs.header(run.id).stopped) or "cancelled")
 
-    return drawing.job(
-        work, drawing=True, cost=cost_of(drawing.under(setup.standard), run), run_id=run.id, if_stopped=stopped
-    )
+    cost, least = cost_of(drawing, run), least_cost(drawing, run)
+    return drawing.job(work, drawing=True, cost=cost, least=least, run_id=run.id, if_stopped=stopped)
 
 
 def _kept(workspace: Workspace, run: str) -> list[Attempt]:

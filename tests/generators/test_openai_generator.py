@@ -75,6 +75,13 @@ def test_editing_a_banner_wider_than_the_service_allows_loses_none_of_it(server)
     assert (back.getpixel((35, 200)), back.getpixel((45, 200))) == ((255, 0, 0), (255, 255, 255))
 
 
+def test_the_worst_cost_is_that_of_the_quality_that_is_ordered(server):
+    generator = OpenAIGenerator(server.backend())
+    list(generator.draw(request := replace(REQUEST, size=(1024, 1024), seeds=(1,)), Watch()))
+    assert server.orders[0].body["quality"] == "medium"
+    assert 1756 * 30e-6 < generator.worst_cost(request) < 0.06
+
+
 def test_references_raise_the_worst_cost_and_usage_stays_under_it(server):
     generator, watch = OpenAIGenerator(server.backend()), Watch()
     request = replace(REQUEST, references=(TEAL,))

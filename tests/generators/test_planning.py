@@ -54,7 +54,7 @@ TABLE = [
     (RTX_4090.replace(disk=5 * GIB), "sdxs cuda float16 float16 whole cuda"),
     (mac(8), "sdxs mps float16 float16 tiled cpu"),
     (mac(16), "sdxs mps float16 float16 whole mps"),
-    (mac(24), "klein mps bfloat16 bfloat16/4 tiled mps"),
+    (mac(24), "klein mps bfloat16 bfloat16 tiled cpu"),
     (mac(32), "klein mps bfloat16 bfloat16 whole mps"),
 ]
 

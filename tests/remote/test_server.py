@@ -167,7 +167,7 @@ def test_prices_follow_the_model(server):
     def price(**changes):
         return Server(server.backend(**changes), JUDGE).price
 
-    assert price(model="gpt-6.1-terra-2026-10-01") == price(api_key=None) == Price(text_in=1, image_in=1, out=5)
+    assert price(model="gpt-6.1-terra-2026-10-01") == price(api_key=None) == JUDGE.prices["gpt-6.1-terra"]
     assert price(model="new-model") == JUDGE.unlisted
     assert price(model="new-model", api_key=None) == Price()
 
@@ -177,6 +177,24 @@ def test_text_and_image_tokens_have_their_own_prices():
         {"input_tokens": 30, "input_tokens_details": {"text_tokens": 10}, "output_tokens": 100}
     )
     assert GENERATOR.prices[GENERATOR.default].of_usage(usage) == pytest.approx((10 * 5 + 20 * 8 + 100 * 30) / 1e6)
+
+
+@pytest.mark.parametrize(
+    ("details", "usd"),
+    [(None, 1), ({"cached_tokens": None}, 1), ({"cache_write_tokens": 400_000, "cached_tokens": 500_000}, 0.1 + 0.5 + 0.025)],
+)
+def test_cache_writes_and_reads_have_their_own_prices(details, usd):
+    usage = Usage.model_validate({"prompt_tokens": 10**6, "completion_tokens": 10**6, "prompt_tokens_details": details})
+    price = JUDGE.prices[JUDGE.default]
+    assert price.of_usage(usage) == pytest.approx(usd + 5)
+    assert price.of(10**6, 0, 10**6) == pytest.approx(1.25 + 5)
+
+
+def test_an_overloaded_server_is_asked_for_an_image_again_when_it_says(server):
+    server.script(fault(503, "server_is_overloaded", retry_after=0.2))
+    assert order(Server(server.backend(), GENERATOR))["data"]
+    first, second = server.orders
+    assert second.time - first.time >= 0.2
 
 
 def test_making_a_back_end_does_not_load_the_sdk():
