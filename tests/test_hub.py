@@ -13,8 +13,8 @@ import pytest
 
 from critic import hub
 from critic.backend import Backend
-from critic.generators import ready_generator
 from critic.errors import CancelledError, ConsentError, UnavailableError
+from critic.generators import ready_generator
 from critic.watch import Watch
 
 MODEL, COMMIT = "maker/model", "c" * 40
@@ -135,7 +135,7 @@ def test_a_model_that_cannot_run_is_refused_by_its_headers(server):
     pytest.importorskip("torch", reason="needs the `local` extra")
     header = json.dumps({"w": {"dtype": "F16", "shape": [10**6] * 2, "data_offsets": [0, 2 * 10**12]}}).encode()
     server.files[WEIGHTS] = len(header).to_bytes(8, "little") + header
-    with pytest.raises(UnavailableError, match="maker/model cannot run here: .* more memory"):
+    with pytest.raises(UnavailableError, match=r"maker/model cannot run here: .* more memory"):
         ready_generator(Backend(name="diffusers", model=MODEL), Watch())
     assert hub.left_to_download(MODEL) >= len(server.files[WEIGHTS])
 

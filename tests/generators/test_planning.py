@@ -21,7 +21,9 @@ def card(name, capability, size, memory=16):
 
 
 def mac(memory):
-    return Machine(device="mps", name="Apple GPU", bfloat16=True, free=memory * GIB * 2 // 3, memory=memory * GIB, disk=DISK)
+    return Machine(
+        device="mps", name="Apple GPU", bfloat16=True, free=memory * GIB * 2 // 3, memory=memory * GIB, disk=DISK
+    )
 
 
 def cpu(memory, bfloat16=False):
@@ -31,7 +33,9 @@ def cpu(memory, bfloat16=False):
 
 def short(found):
     parts = (f"{p.precision}{'/4' * p.four_bit}{'/streamed' * p.streamed}" for p in (found.denoiser, found.text))
-    return " ".join([PRESETS[found.model].recipe, found.device, *parts, "tiled" if found.tiled else "whole", found.judge])
+    return " ".join(
+        [PRESETS[found.model].recipe, found.device, *parts, "tiled" if found.tiled else "whole", found.judge]
+    )
 
 
 RTX_2060, RTX_4060 = card("RTX 2060", (7, 5), 6), card("RTX 4060", (8, 9), 8)
@@ -85,7 +89,11 @@ def test_a_named_model_gets_no_float16_that_it_would_not_survive(machine, model,
         (RTX_2060, Z_IMAGE, f"needs more memory .* {KLEIN} can"),
         (mac(8), KLEIN, f"needs more memory .* {SDXS} can"),
         (cpu(16), KLEIN, f"needs more memory .* {SDXS} can"),
-        (RTX_4090.replace(disk=20 * 10**9), Z_IMAGE, f"download of 33.0 GB, and the disk has 20.0 GB free. {KLEIN} can"),
+        (
+            RTX_4090.replace(disk=20 * 10**9),
+            Z_IMAGE,
+            f"download of 33.0 GB, and the disk has 20.0 GB free. {KLEIN} can",
+        ),
         (cpu(4), None, f"{SDXS} cannot run here.* sketch"),
         (cpu(16).replace(disk=10**9), None, "download of 1.8 GB.* sketch"),
     ],
@@ -101,7 +109,10 @@ def test_a_downloaded_model_needs_no_disk():
 
 @given(st.floats(1, 96), st.integers(8, 128), st.sampled_from([(6, 1), (7, 5), (8, 9)]), st.booleans())
 def test_no_plan_overfills_a_card_or_moves_the_denoiser(size, memory, capability, large):
-    machine, judge = card("RTX", capability, size, memory), planning.LARGE_JUDGE if large and memory > 16 else planning.JUDGE
+    machine, judge = (
+        card("RTX", capability, size, memory),
+        planning.LARGE_JUDGE if large and memory > 16 else planning.JUDGE,
+    )
     found = plan(machine, judge=judge)
     assert found.reserved + judge * (found.judge == "cuda") <= machine.free
     assert not found.denoiser.streamed

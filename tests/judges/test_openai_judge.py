@@ -98,7 +98,14 @@ def test_a_compatible_server_gets_its_own_limits_and_a_prompt_for_a_small_contex
     with Loopback(compatible=True) as server:
         judge(server, picture, context=Context(guideline="Flat shapes. " * 10_000), model="llava")
     (order,) = server.orders
-    assert order.body.keys() == {"model", "messages", "response_format", "max_tokens", "temperature", "reasoning_effort"}
+    assert order.body.keys() == {
+        "model",
+        "messages",
+        "response_format",
+        "max_tokens",
+        "temperature",
+        "reasoning_effort",
+    }
     assert len(order.text) < 5000 and len(order.questions) == 2
 
 

@@ -181,7 +181,11 @@ def test_text_and_image_tokens_have_their_own_prices():
 
 @pytest.mark.parametrize(
     ("details", "usd"),
-    [(None, 1), ({"cached_tokens": None}, 1), ({"cache_write_tokens": 400_000, "cached_tokens": 500_000}, 0.1 + 0.5 + 0.025)],
+    [
+        (None, 1),
+        ({"cached_tokens": None}, 1),
+        ({"cache_write_tokens": 400_000, "cached_tokens": 500_000}, 0.1 + 0.5 + 0.025),
+    ],
 )
 def test_cache_writes_and_reads_have_their_own_prices(details, usd):
     usage = Usage.model_validate({"prompt_tokens": 10**6, "completion_tokens": 10**6, "prompt_tokens_details": details})

@@ -93,7 +93,9 @@ def _best(machine: Machine, wanted: Candidate, judge: int) -> Plan | None:
         return None
     plans = [found for parts in _layouts(machine, wanted.recipe) if (found := _fit(machine, wanted, judge, *parts))]
     if not plans and machine.device != "cpu" and wanted.weights.denoiser <= SMALL:
-        return _best(machine.replace(device="cpu", bfloat16=False, capability=(0, 0), free=machine.memory), wanted, judge)
+        return _best(
+            machine.replace(device="cpu", bfloat16=False, capability=(0, 0), free=machine.memory), wanted, judge
+        )
     return min(plans, key=lambda p: (p.denoiser.four_bit, p.text.four_bit, p.judge == "cpu"), default=None)
 
 
