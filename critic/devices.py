@@ -17,6 +17,8 @@ from critic.hardware import GIB
 if TYPE_CHECKING:
     from torch.nn import Module
 
+SYSTEM = 3 * GIB  # The main memory of the operating system, a browser and this program.
+JUDGE, LARGE_JUDGE = int(3.4 * GIB), int(10.2 * GIB)  # Their weights, with SigLIP 2 and DINOv2.
 JUDGE_WORKING = GIB // 2  # What a judge's forward pass needs beside its weights.
 SHORTAGE = 120.0  # Seconds for which the judge stays off a GPU that ran out of memory.
 # Loading a model patches torch for the whole process, so only one thread may do it at a time.

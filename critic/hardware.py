@@ -26,6 +26,7 @@ class Machine(Record):
     capability: tuple[int, int] = (0, 0)  # A CUDA card's architecture.
     bfloat16: bool = False  # Whether the device computes in it natively.
     free: int  # The device's memory that other programs do not hold.
+    taken: int = 0  # What they hold.
     memory: int  # Main memory.
     disk: int  # Free where models are kept.
 
@@ -90,11 +91,14 @@ def measure() -> Machine:
     memory = psutil.virtual_memory().total
     base = Machine(device=kind, name="CPU", free=memory, memory=memory, disk=free_disk(Path(constants.HF_HUB_CACHE)))
     if kind == "cuda":
+        unused, total = torch.cuda.mem_get_info()
+        free = unused + torch.cuda.memory_reserved()
         return base.replace(
             name=torch.cuda.get_device_name(),
             capability=torch.cuda.get_device_capability(),
             bfloat16=torch.cuda.is_bf16_supported(including_emulation=False),
-            free=torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved(),
+            free=free,
+            taken=max(total - free, 0),
         )
     if kind == "mps":
         return base.replace(name="Apple GPU", bfloat16=True, free=torch.mps.recommended_max_memory())

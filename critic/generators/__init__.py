@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from critic.backend import Backend
 from critic.errors import InputError, UnavailableError
@@ -11,6 +12,9 @@ from critic.generators.manual import ManualGenerator
 from critic.generators.protocol import Generator
 from critic.records import fingerprint
 from critic.watch import Watch
+
+if TYPE_CHECKING:
+    from critic.generators.diffusion import DiffusionGenerator
 
 NAMES = ("auto", "diffusers", "comfyui", "openai", "manual", "sketch")
 
@@ -66,6 +70,12 @@ def open_generator(backend: Backend, *, large_judge: bool = False) -> Generator:
     return _loaded(Backend(name=name, model=backend.model, lora=backend.lora), large_judge)
 
 
+def refuse_unfit(backend: Backend, *, large_judge: bool) -> None:
+    """Raise for a local model that this machine cannot run, before the judge is downloaded for it."""
+    if generator_name(backend) == "diffusers":
+        _loaded(Backend(name="diffusers", model=backend.model, lora=backend.lora), large_judge).check()
+
+
 def ready_generator(backend: Backend, watch: Watch, *, large_judge: bool = False) -> tuple[Generator, str | None]:
     """The prepared generator and, if `auto` fell back on `sketch`, a notice that says why."""
     generator = open_generator(backend, large_judge=large_judge)
@@ -95,7 +105,7 @@ def _default_model(name: str) -> str | None:
 
 
 @lru_cache(maxsize=1)
-def _loaded(backend: Backend, large_judge: bool) -> Generator:
+def _loaded(backend: Backend, large_judge: bool) -> "DiffusionGenerator":
     """The last local model stays in memory between runs."""
     from critic.generators.diffusion import DiffusionGenerator
 

@@ -54,7 +54,7 @@ def examine(workspace: Workspace) -> Examination:
         if machine.device == "cpu":
             cause = hardware.unusable_card() or "PyTorch sees no GPU, so local images are slow."
             steps.append(f"{cause} docs/local-generation.md has the step for CUDA.")
-        plan = sources.default_plan()
+        plan = sources.preset_plan()
         models[plan.model] = hub.is_cached(plan.model)
         if not models[plan.model]:
             steps.append(f"The first run downloads {plan.model}. `--generator sketch` needs no download.")

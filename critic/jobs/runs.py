@@ -14,7 +14,7 @@ from critic.backend import Backend
 from critic.critique import Standard
 from critic.errors import CriticError, InputError, UnavailableError
 from critic.files import MEGABYTE
-from critic.generators import generator_name, open_generator, ready_generator
+from critic.generators import generator_name, open_generator, ready_generator, refuse_unfit
 from critic.generators.manual import ManualGenerator
 from critic.generators.protocol import Generator
 from critic.images import Picture
@@ -146,6 +146,7 @@ def _job(setup: Setup, run: Run, image: Picture | None = None) -> Job[Run]:
 
     def work(watch: Watch) -> Run:
         try:
+            refuse_unfit(drawing.generator, large_judge=setup.large_judge)
             setup.critic.prepare(setup.standard, run.brief, watch)
             generator, fallback = (
                 (ManualGenerator(image), None)

@@ -17,6 +17,7 @@ from critic.images import Picture
 from critic.jobs.job import Job
 from critic.jobs.loras import with_loras
 from critic.jobs.request import Request
+from critic.judges.local import LARGE_MODEL
 from critic.judges.references import References
 from critic.rubric import Rubric
 from critic.watch import Watch
@@ -42,8 +43,8 @@ class Setup:
 
     @property
     def large_judge(self) -> bool:
-        """Whether a local generator must leave room for one."""
-        return bool((judge := self.critic.judge) and judge.large and not judge.remote)
+        """Whether a local generator must leave room for it."""
+        return (self.request.judge.name, self.request.judge.model) == ("local", LARGE_MODEL)
 
     @property
     def paid_generator(self) -> Generator | None:

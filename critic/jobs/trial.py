@@ -59,6 +59,8 @@ def try_machine(model: str | None, judge_model: str | None, watch: Watch) -> Tri
     system = f"{platform.system()} {platform.release()} on {platform.machine()}, Python {platform.python_version()}"
     trial, step = Trial(system=system, packages=packages, seconds={}), "Examining the machine"
 
+    generator = None
+
     @contextmanager
     def timed(name: str) -> Iterator[None]:
         nonlocal step
@@ -70,15 +72,13 @@ def try_machine(model: str | None, judge_model: str | None, watch: Watch) -> Tri
         trial = trial.replace(machine=f"{hardware.measure()}. {hardware.unusable_card() or ''}".strip())
         # A workspace of its own has no cache that could answer for the judge.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            with timed("Fetching the judge"):
-                request = Request(guideline=GUIDELINE, judge=Backend(name="local", model=judge_model))
-                setup = prepare(workspace := Workspace(folder), request)
-                setup.critic.prepare(setup.standard, BRIEF, watch)
+            request = Request(guideline=GUIDELINE, judge=Backend(name="local", model=judge_model))
+            setup = prepare(workspace := Workspace(folder), request)
+            generator = DiffusionGenerator(Backend(name="diffusers", model=model), large_judge=setup.large_judge)
             with timed("Fetching and loading the generator"):
-                generator = DiffusionGenerator(Backend(name="diffusers", model=model), large_judge=setup.large_judge)
                 generator.prepare(watch)
-            plan = generator.loaded.plan
-            trial = trial.replace(plan=str(plan.replace(model=_public(plan.model))))
+            with timed("Fetching the judge"):
+                setup.critic.prepare(setup.standard, BRIEF, watch)
             with timed("Drawing"):
                 [draft] = generator.draw(DrawRequest(BRIEF, BRIEF, (1,), SIZE), watch)
             with timed("Loading the judge and judging"):
@@ -94,7 +94,8 @@ def try_machine(model: str | None, judge_model: str | None, watch: Watch) -> Tri
         for own in filter(None, (model, judge_model)):
             cause = cause.replace(str(Path(own).expanduser()), _public(own))
         trial = trial.replace(error=f"{step} failed. {without_folders(cause.replace(str(Path.home()), ''))}")
-    return trial.replace(seconds=seconds)
+    plan = generator.plan.replace(model=_public(generator.model)) if generator and generator.plan else ""
+    return trial.replace(seconds=seconds, plan=str(plan))
 
 
 def _public(model: str) -> str:

@@ -78,8 +78,8 @@ class Client:
                 return record
             if id not in (*running, *waiting):
                 raise CriticError(f"The job is gone from {self.name}: it was removed there, or ComfyUI restarted.")
-            if id in waiting:
-                watch.report(f"Waiting in the queue of {self.name}, behind {len(running) + waiting.index(id)}")
+            if id in waiting and (ahead := len(running) + waiting.index(id)):
+                watch.report(f"Waiting in the queue of {self.name}, behind {ahead}")
             until = time.monotonic() + POLL
             while time.monotonic() < until and not news.pass_on(id):
                 continue

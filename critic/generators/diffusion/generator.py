@@ -14,11 +14,11 @@ from PIL.Image import Image
 from critic import devices, hardware, hub
 from critic.backend import Backend
 from critic.errors import CriticError, UnavailableError
-from critic.generators.diffusion import planning
 from critic.generators.diffusion.drawing import Drawing
 from critic.generators.diffusion.loras import apply_loras, find_lora
 from critic.generators.diffusion.planning import Plan
-from critic.generators.diffusion.sources import Source, plan_for
+from critic.generators.diffusion.presets import PRESETS
+from critic.generators.diffusion.sources import Source, plan_for, preset_plan
 from critic.generators.protocol import Abilities, Draft, DrawRequest
 from critic.watch import Watch
 
@@ -39,7 +39,8 @@ class DiffusionGenerator:
         self.model = backend.model or ""
         self.abilities = Abilities()
         self._backend, self._compile_after = backend, compile_after
-        self._judge = planning.LARGE_JUDGE if large_judge else planning.JUDGE
+        self._judge = devices.LARGE_JUDGE if large_judge else devices.JUDGE
+        self.plan: Plan | None = None  # Known before the model is downloaded.
         self._batch: int | None = None  # What running out of memory has shown to fit.
         self._preparing = threading.Lock()
         self._loaded: Model | None = None
@@ -56,6 +57,11 @@ class DiffusionGenerator:
     def worst_cost(self, request: DrawRequest) -> float:
         return 0.0
 
+    def check(self) -> None:
+        """Refuse a preset that cannot run here, with no download."""
+        if self._loaded is None and self._backend.model in PRESETS:
+            preset_plan(self._backend.model, self._judge)
+
     def prepare(self, watch: Watch) -> None:
         if self._loaded is not None:
             return
@@ -64,10 +70,11 @@ class DiffusionGenerator:
         plan, source = plan_for(self._backend.model, self._judge, watch)
         if plan.denoiser.four_bit or plan.text.four_bit:
             hardware.require_local("bitsandbytes")
-        self.model = plan.model
+        self.model, self.plan = plan.model, plan
         loras = [(find_lora(lora.source, watch), lora.strength) for lora in self._backend.loras]
         folder = hub.fetch(source.base, watch, source.parts)  # Before any lock, since it may wait for the user's yes.
-        watch.report(f"Loading {self.model}")
+        full = plan.device != hardware.device()
+        watch.report(f"Loading {self.model}{' on the CPU, since the GPU has no room for it' * full}")
         with self._preparing:
             try:
                 self._loaded = self._loaded or self._assemble(folder, source, plan, loras, watch)

@@ -3,18 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from critic.devices import JUDGE_WORKING
+from critic.devices import JUDGE, JUDGE_WORKING, LARGE_JUDGE, SYSTEM
 from critic.errors import UnavailableError
 from critic.generators.diffusion.presets import PRESETS, RECIPES, Recipe, Weights
 from critic.hardware import GIB, Device, Machine
 from critic.records import Record
 
-# Bytes.
-SYSTEM = 3 * GIB  # The operating system, a browser and this program.
-JUDGE, LARGE_JUDGE = int(3.4 * GIB), int(10.2 * GIB)  # With SigLIP 2 and DINOv2.
-WORKING = 2 * GIB  # Beside the weights, for a megapixel in half precision, decoded in tiles.
-UNTILED = 2 * GIB  # What decoding it whole takes more.
-FOUR_BIT = 0.6  # For each parameter, with its scales and the layers that are left as they are.
+MEGAPIXEL = 2 * GIB  # What each further one takes in a batch.
+FOUR_BIT = 0.6  # Bytes for each parameter, with its scales and the layers that are left as they are.
 SMALL = 1.0  # Billions of parameters up to which a denoiser is of use on a CPU.
 
 Precision = Literal["float32", "bfloat16", "float16"]
@@ -74,11 +70,11 @@ def plan(
     """
     if wanted and (found := _best(machine, wanted, judge)):
         return found
-    defaults = (preset(model, downloads) for model, entry in PRESETS.items() if entry.suits(machine))
+    defaults = [preset(model, downloads) for model, entry in PRESETS.items() if entry.suits(machine)]
     fitting = next(filter(None, (_best(machine, each, judge) for each in defaults)), None)
     if fitting and not wanted:
         return fitting
-    wanted = wanted or preset(next(reversed([m for m, entry in PRESETS.items() if entry.suits(machine)])), downloads)
+    wanted = wanted or defaults[-1]
     if wanted.download > machine.disk:
         lack = f"it is a download of {wanted.download / 1e9:.1f} GB, and the disk has {machine.disk / 1e9:.1f} GB free"
     else:
@@ -104,7 +100,9 @@ def _layouts(machine: Machine, recipe: Recipe) -> Iterator[tuple[Part, Part]]:
     native: dict[Precision, bool] = {"bfloat16": machine.bfloat16, "float16": machine.float16}
     denoiser = Part(precision=next((half for half in recipe.halves if native[half]), "float32"))
     # A language model overflows in float16. Emulated bfloat16 is slow, but it runs only once for each prompt.
-    text = Part(precision="bfloat16") if recipe.halves[0] == "bfloat16" and machine.device != "cpu" else denoiser
+    text = (
+        Part(precision="bfloat16") if recipe.quantises and recipe.embeddings and machine.device != "cpu" else denoiser
+    )
     texts = [text, *[text.replace(streamed=True)] * (machine.device == "cuda")]
     yield from ((denoiser, each) for each in texts)
     if recipe.quantises and machine.device != "cpu":
@@ -115,8 +113,8 @@ def _layouts(machine: Machine, recipe: Recipe) -> Iterator[tuple[Part, Part]]:
 
 def _fit(machine: Machine, wanted: Candidate, judge: int, denoiser: Part, text: Part) -> Plan | None:
     weights, exact = wanted.weights, Part(precision=denoiser.precision)
-    scale = min(wanted.recipe.side / 1024, 1) * (1.5 if denoiser.precision == "float32" else 1)
-    working, text_size = int(WORKING * scale), text.size(weights.text)
+    working = int(wanted.recipe.working * GIB * (1.5 if denoiser.precision == "float32" else 1))
+    text_size = text.size(weights.text)
     resident = denoiser.size(weights.denoiser) + exact.size(weights.autoencoder) + text_size * (not text.streamed)
     spare = machine.free - resident - working
     judge_fits = machine.device != "cpu" and spare >= judge + JUDGE_WORKING
@@ -130,9 +128,9 @@ def _fit(machine: Machine, wanted: Candidate, judge: int, denoiser: Part, text: 
         if spare < 0 or left < (-SYSTEM if weights.denoiser <= SMALL else 0):
             return None
         spare = min(spare - (judge + JUDGE_WORKING) * judge_fits, left)
-    untiled = int(UNTILED * scale) if spare >= UNTILED * scale else 0
+    untiled = working * (spare >= working)  # Decoding an image whole takes as much again.
     # One image already keeps a CPU or an Apple GPU busy, and alone it reaches the judge sooner.
-    more = min(spare // WORKING, 3) if machine.device == "cuda" else 0
+    more = min(spare // MEGAPIXEL, 3) if machine.device == "cuda" else 0
     return Plan(
         model=wanted.model,
         device=machine.device,
@@ -140,7 +138,7 @@ def _fit(machine: Machine, wanted: Candidate, judge: int, denoiser: Part, text: 
         text=text,
         tiled=not untiled,
         megapixels=more and more + 1,
-        reserved=(resident + working + max(untiled, more * WORKING)) * (machine.device != "cpu"),
+        reserved=(resident + working + max(untiled, more * MEGAPIXEL)) * (machine.device != "cpu"),
         judge=machine.device if judge_fits else "cpu",
     )
 

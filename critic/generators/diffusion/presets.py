@@ -62,6 +62,7 @@ class Recipe(Record, extra="forbid"):
     text_layers: int | None = None  # The pipeline reads nothing from the text encoder's later layers.
     # The half precisions that the denoiser and the autoencoder survive, the better first.
     halves: tuple[Literal["bfloat16", "float16"], ...] = ("bfloat16",)
+    working: float = 2  # GiB beside the weights, for one image in half precision that is decoded in tiles.
     quantises: bool = False  # It has a large transformer and a language model, which may be held in four bits.
     negative_prompt: bool = False
     reads_hex: bool = False

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
 from critic import hardware, hub
+from critic.devices import JUDGE
 from critic.errors import InputError, UnavailableError
 from critic.generators.diffusion import planning
 from critic.generators.diffusion.planning import Candidate, Plan
@@ -28,19 +29,23 @@ class Source:
 
 def plan_for(model: str | None, judge: int, watch: Watch) -> tuple[Plan, Source]:
     """A preset is refused with no request at all, and any other model after a look at its configs."""
-    plan = partial(planning.plan, hardware.measure(), judge=judge, downloads=(downloads := _downloads()))
     if not model or model in PRESETS:
-        model = plan(planning.preset(model, downloads) if model else None).model
+        model = preset_plan(model, judge).model
     source = find(model, watch)
-    return plan(source.candidate), source
+    return planning.plan(hardware.measure(), source.candidate, judge=judge, downloads=_downloads()), source
 
 
-def default_plan() -> Plan:
-    return planning.plan(hardware.measure(), downloads=_downloads())
+def preset_plan(model: str | None = None, judge: int = JUDGE) -> Plan:
+    downloads = _downloads()
+    wanted = planning.preset(model, downloads) if model else None
+    return planning.plan(hardware.measure(), wanted, judge=judge, downloads=downloads)
 
 
+@cache
 def default_model() -> str:
-    return default_plan().model
+    """The default when nothing else takes the GPU or the disk, so that it is the same from day to day."""
+    machine = hardware.measure()
+    return planning.plan(machine.replace(free=machine.free + machine.taken), downloads=dict.fromkeys(PRESETS, 0)).model
 
 
 def _downloads() -> dict[str, int]:

@@ -13,6 +13,7 @@ from PIL import Image
 from critic import devices, hardware
 from critic.backend import Backend
 from critic.cache import Cache
+from critic.errors import UnavailableError
 from critic.images import Picture
 from critic.judges.local.loading import TURN, load, remembered
 from critic.records import fingerprint
@@ -43,6 +44,10 @@ class Vlm:
 
         if "smolvlm" not in self.model.lower():  # Most others' processors need it, and would say so after the download.
             hardware.require_local("torchvision")
+        if self.model == LARGE_MODEL and (machine := hardware.measure()).memory < devices.SYSTEM + devices.LARGE_JUDGE:
+            raise UnavailableError(
+                f"{self.model} needs more memory than there is on {machine}. The default judge fits."
+            )
         return fetch(self.model, watch)
 
     def odds(self, picture: Picture, questions: Sequence[str]) -> list[float]:
