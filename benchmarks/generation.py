@@ -32,6 +32,7 @@ from PIL.Image import Image
 from critic import hardware, hub
 from critic.backend import Backend
 from critic.critique import Critic, Critique, Standard
+from critic.devices import JUDGE
 from critic.files import write_whole
 from critic.generators.diffusion import DiffusionGenerator
 from critic.generators.diffusion.presets import recipe_for
@@ -88,7 +89,6 @@ def stock(setting: Setting, default_precision: bool) -> tuple[Draw, str]:
     import torch
 
     from critic.generators.diffusion.loading import quieten, variant_in
-    from critic.generators.diffusion.planning import JUDGE
     from critic.generators.diffusion.sources import plan_for
 
     quieten()

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import critic
+from critic.devices import JUDGE, LARGE_JUDGE
 from critic.errors import UnavailableError
 from critic.generators.diffusion import planning
 from critic.generators.diffusion.planning import plan, preset
@@ -74,6 +76,7 @@ def test_the_default_plan(machine, expected):
         (card("RTX 2080 Ti", (7, 5), 11), SANA, "sana-sprint cuda float32 bfloat16/streamed whole cpu"),
         (card("RTX 2080 Ti", (7, 5), 11), Z_IMAGE, "z-image-turbo cuda float32/4 bfloat16/streamed whole cpu"),
         (RTX_4060, Z_IMAGE, "z-image-turbo cuda bfloat16/4 bfloat16/streamed tiled cpu"),
+        (card("RTX 3050", (8, 6), 4), LCM, "lcm cuda float16 float16 tiled cpu"),
         (mac(16), KLEIN, "klein mps bfloat16/4 bfloat16/4 tiled mps"),
         (cpu(16, bfloat16=True), LCM, "lcm cpu bfloat16 bfloat16 whole cpu"),
     ],
@@ -103,6 +106,13 @@ def test_what_cannot_work_is_refused_with_what_can(machine, model, message):
         plan(machine, model and preset(model, {}))
 
 
+def test_a_run_is_refused_before_even_the_judge_is_fetched(workspace, monkeypatch):
+    monkeypatch.setattr("critic.hardware.measure", lambda: cpu(8))
+    monkeypatch.setattr("critic.critique.Critic.prepare", lambda *_: pytest.fail("It fetched the judge."))
+    with pytest.raises(UnavailableError, match=f"{SDXS} can"):
+        critic.run("a fox", model=KLEIN, workspace=workspace.folder)
+
+
 def test_a_downloaded_model_needs_no_disk():
     assert plan(RTX_4090.replace(disk=0), downloads={KLEIN: 0}).model == KLEIN
 
@@ -111,7 +121,7 @@ def test_a_downloaded_model_needs_no_disk():
 def test_no_plan_overfills_a_card_or_moves_the_denoiser(size, memory, capability, large):
     machine, judge = (
         card("RTX", capability, size, memory),
-        planning.LARGE_JUDGE if large and memory > 16 else planning.JUDGE,
+        LARGE_JUDGE if large and memory > 16 else JUDGE,
     )
     found = plan(machine, judge=judge)
     assert found.reserved + judge * (found.judge == "cuda") <= machine.free
@@ -127,4 +137,4 @@ def test_batches_grow_with_the_card_and_shrink_with_the_image():
 def test_a_large_judge_is_offered_only_where_it_costs_the_generator_nothing():
     machines = (cpu(64), RTX_4060, card("RTX 4080", (8, 9), 16), mac(16), RTX_4090, mac(48))
     assert [planning.has_room_for_large_judge(machine) for machine in machines] == [False] * 4 + [True] * 2
-    assert short(plan(RTX_4090, judge=planning.LARGE_JUDGE)) == "klein cuda bfloat16 bfloat16/streamed whole cuda"
+    assert short(plan(RTX_4090, judge=LARGE_JUDGE)) == "klein cuda bfloat16 bfloat16/streamed whole cuda"

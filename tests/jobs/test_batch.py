@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 
 import critic
@@ -76,7 +78,7 @@ def test_finished_rows_are_judged_again_under_an_edited_guideline(batch, tmp_pat
 
 
 def test_a_budget_holds_for_the_whole_batch(batch, server):
-    runs = batch(briefs(8), generator="openai", yes=True, budget=0.3)
+    runs = batch(briefs(12), generator="openai", yes=True, budget=0.3)
     assert 0 < sum(run.spent for run in runs) <= 0.3 and runs[-1].stopped == "budget"
 
 
@@ -88,7 +90,9 @@ def test_moderation_stops_a_row_and_no_credit_stops_all(batch, server):
 
 
 def test_a_batch_never_falls_back(batch, tmp_path, monkeypatch):
-    monkeypatch.setattr("critic.generators.diffusion.generator.default_model", lambda: str(tmp_path / "not here"))
+    monkeypatch.setattr(
+        "critic.generators.diffusion.sources.preset_plan", lambda *_: Mock(model=str(tmp_path / "not here"))
+    )
     with pytest.raises(critic.CriticError, match="not here"):
         batch(briefs(1), generator="auto")
 

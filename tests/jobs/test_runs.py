@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
@@ -75,7 +76,9 @@ def test_a_diffusion_pipeline_goes_through_the_loop_and_is_regraded(quick, tmp_p
 
 
 def test_auto_falls_back_and_says_why_but_a_named_generator_does_not(quick, tmp_path, monkeypatch):
-    monkeypatch.setattr("critic.generators.diffusion.generator.default_model", lambda: str(tmp_path / "not here"))
+    monkeypatch.setattr(
+        "critic.generators.diffusion.sources.preset_plan", lambda *_: Mock(model=str(tmp_path / "not here"))
+    )
     run = critic.run("a fox", EASY, **quick | {"generator": "auto"})
     assert run.generator == "sketch" and "no diffusion model" in run.notice and "not here" in run.notice
     with pytest.raises(critic.CriticError, match="not here"):

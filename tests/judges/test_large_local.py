@@ -53,6 +53,14 @@ def test_the_answer_is_read_after_the_thought_and_depends_on_the_image(template,
     assert all(ids[-len(ending) :].tolist() == ending for ids in given)
 
 
+def test_too_little_memory_is_named_before_the_download(monkeypatch):
+    small = hardware.measure().replace(memory=8 * hardware.GIB)
+    monkeypatch.setattr(hardware, "measure", lambda: small)
+    monkeypatch.setattr("critic.hub.fetch", lambda *_: pytest.fail("It began the download."))
+    with pytest.raises(UnavailableError, match=r"8 GB of main memory\. The default judge fits"):
+        Vlm(Backend(name="local", model=LARGE_MODEL), {}).prepare(Watch())
+
+
 def test_a_missing_package_is_named_before_the_download(monkeypatch):
     monkeypatch.setattr(hardware, "find_spec", lambda name: name != "torchvision")
     monkeypatch.setattr("critic.hub.fetch", lambda *_: pytest.fail("It began the download."))

@@ -35,7 +35,6 @@ def test_it_times_each_step_and_tells_whether_the_subject_was_seen(tried):
 
 
 def test_a_failure_is_part_of_the_report(tried):
-    status, report = tried(damage="vae/config.json")
-    assert (
-        status == 2 and report["error"].startswith("Fetching and loading the generator failed.") and report["machine"]
-    )
+    status, report = tried(damage="text_encoder/config.json")
+    assert status == 2 and report["error"].startswith("Fetching and loading the generator failed.")
+    assert report["machine"] and "denoiser in" in report["plan"]
