@@ -88,9 +88,9 @@ def test_orders_in_flight_at_a_kill_count_and_use_up_the_budget(workspace, opena
     hanging.set()
     lost = spent(workspace)
     assert lost >= 4 * IMAGE_COST
-    again = critic.batch(sheet, guideline, **paid, attempts=1, budget=1, yes=True)
+    again = critic.batch(sheet, guideline, **paid, attempts=1, budget=0.3, yes=True)  # Enough, but for the lost ones.
     assert lost < sum(run.spent for run in again) == pytest.approx(spent(workspace))
-    assert spent(workspace) <= 1 and again[-1].stopped == "budget" and "can cost up to" in again[-1].notice
+    assert spent(workspace) <= 0.3 and again[-1].stopped == "budget" and "can cost up to" in again[-1].notice
     assert all(run.passed for run in critic.batch(sheet, guideline, **paid, attempts=1, budget=1, yes=True))
 
 

@@ -178,9 +178,9 @@ class Readings(BaseModel):
 
 def test_ask_gives_a_record_from_text_alone(server):
     server.script(chat({"rules": [{"kind": "avoid", "condition": None}]}), chat({"rules": [{"kind": "maybe"}]}))
-    reader, watch = OpenAIJudge(server.backend()), Watch()
-    assert reader.ask("Read the rules.", "No cats.", Readings, watch) == Readings(rules=[Reading(kind="avoid")])
+    reader, watch = OpenAIJudge(server.backend()).chat_about("Read the rules.", "No cats.", Readings), Watch()
+    assert reader.send(Readings, watch) == Readings(rules=[Reading(kind="avoid")])
     assert not server.orders[0].images and '"condition"' in server.orders[0].text
     with pytest.raises(CriticError, match=r"rules\.0\.kind"):
-        reader.ask("Read the rules.", "No cats.", Readings, watch)
+        reader.send(Readings, watch)
     assert watch.account.spent == pytest.approx(2 * CHAT_COST)
