@@ -41,12 +41,12 @@ class Backend(Record):
     def server(self) -> str:
         """Who is sent the work, which is nobody for a back end inside this program."""
         if not self.base_url:
-            return {"openai": "OpenAI", "comfyui": "ComfyUI"}.get(self.name, "")
+            return {"openai": "OpenAI", "comfyui": "localhost"}.get(self.name, "")
         with suppress(ValueError):  # It may be half typed.
-            if host := urlsplit(self.base_url).hostname:
+            if host := urlsplit(self.base_url if "//" in self.base_url else f"//{self.base_url}").hostname:
                 return host
         return "the server that you named"
 
     @field_serializer("base_url")
     def _without_password(self, url: str | None) -> str | None:
-        return url and re.sub(r"//[^/]*@", "//", url)
+        return url and re.sub(r"(^|//)[^/]*@", r"\1", url)

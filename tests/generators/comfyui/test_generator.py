@@ -126,6 +126,12 @@ def test_a_wrong_address_is_named_without_its_password_and_gets_no_key(draw, mon
         draw(url="ftp://127.0.0.1")
 
 
+@pytest.mark.parametrize("url", ["http://me:secret@127.0.0.1:9000", "me:secret@127.0.0.1:9000"])
+def test_a_login_is_not_stored(url):
+    backend = Backend(name="comfyui", base_url=url)
+    assert "secret" not in backend.model_dump_json() and backend.server == "127.0.0.1"
+
+
 def test_a_batch_knows_a_workflow_by_its_content(tmp_path):
     def key(folder, workflow):
         folder.mkdir()
