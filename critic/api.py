@@ -76,13 +76,8 @@ def resume(
     id: str, *, note: str = "", start: int | None = None, image: File | None = None, **options: Unpack[Making]
 ) -> Run:
     """Finish a run that was cut short, or give a finished one more attempts. What is not given stays as it was."""
-    changes = _fields(options, Making)
-    return _perform(
-        runs.resume(
-            _workspace(options), id, Picture(image) if image else None, note=note or None, start=start, **changes
-        ),
-        options,
-    )
+    changes, picture = _fields(options, Making), Picture(image) if image else None
+    return _perform(runs.resume(_workspace(options), id, picture, note=note or None, start=start, **changes), options)
 
 
 def check(
@@ -222,9 +217,8 @@ def _fields(options: Mapping[str, Any], known: type) -> dict[str, Any]:
     if options.get("judge") or any(judge.values()):
         fields["judge"] = Backend(name=options.get("judge") or ("openai" if judge["base_url"] else "local"), **judge)
     generator = {name: options.get(name) for name in ("model", "base_url", "prompt_node")}
-    generator["lora"] = (
-        "\n".join(map(str, [lora] if isinstance(lora := options.get("lora") or (), File) else lora)) or None
-    )
+    loras = options.get("lora") or ()
+    generator["lora"] = "\n".join(map(str, [loras] if isinstance(loras, File) else loras)) or None
     generator["workflow"] = str(Path(path).expanduser().absolute()) if (path := options.get("workflow")) else None
     if options.get("generator") or any(generator.values()):
         fields["generator"] = Backend(name=options.get("generator") or "auto", **generator)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from critic import sheets
@@ -94,20 +94,16 @@ class Batch:
     def _run(self, rows: Sequence[Row], watch: Watch, ray: str | None, *, one_by_one: bool) -> list[Run]:
         self._keep_identities()
         critic, backends = self.setup.critic, [row.setup.generator for row in rows if row.setup]
-        opened = partial(open_generator, large_judge=self.setup.large_judge)
-        first = opened(backends[0] if backends else self.setup.request.generator)
-        # Rows whose guidelines name other LoRAs take turns with one model in memory.
-        remote, workers = (
-            None,
-            SIDE_BY_SIDE if (first.abilities.remote or critic.remote) and len(set(backends)) < 2 else 1,
-        )
-        shared = first if len(set(backends)) < 2 else None
+        # Rows whose guidelines name other LoRAs take turns, with one model in memory.
+        opened = lru_cache(maxsize=1)(partial(open_generator, large_judge=self.setup.large_judge))
+        alike = len(set(backends)) == 1
+        on_cluster = None
+        workers = SIDE_BY_SIDE if alike and (opened(backends[0]).abilities.remote or critic.remote) else 1
         if ray:
-            remote, workers = cluster.player(ray)
+            on_cluster, workers = cluster.player(ray)
         elif rows:
-            first.prepare(watch)
+            opened(backends[0]).prepare(watch)
             critic.prepare(self.setup.standard, rows[0].blank.brief, watch)
-        del first
         done: dict[int, Run] = {}
         halts: list[str] = []  # A back end that cannot work would fail every other row too.
 
@@ -118,11 +114,11 @@ class Batch:
                 watch.part().report("Starting")
                 if halts:
                     raise CriticError(halts[0])
-                generator = shared or opened(row.setup.generator)
-                if not (shared or ray):
+                generator = opened(row.setup.generator)
+                if not (alike or ray):
                     generator.prepare(watch.part())
                 ready = run.replace(generator=generator.name, model=generator.model, notice=row.blank.notice)
-                run = runs.record(row.setup, ready, remote or runs.play_with(generator), watch.part(), row.identity)
+                run = runs.record(row.setup, ready, on_cluster or runs.play_with(generator), watch.part(), row.identity)
                 if run.error and run.faults[-1].lasting:
                     halts.append(run.error)
             except CancelledError:

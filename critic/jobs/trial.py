@@ -58,7 +58,6 @@ def try_machine(model: str | None, judge_model: str | None, watch: Watch) -> Tri
             packages[name] = metadata.version(name)
     system = f"{platform.system()} {platform.release()} on {platform.machine()}, Python {platform.python_version()}"
     trial, step = Trial(system=system, packages=packages, seconds={}), "Examining the machine"
-
     generator = None
 
     @contextmanager
