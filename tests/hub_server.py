@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         data = repos[repo][path.split("/", 5)[5]]
         headers = {"ETag": hashlib.sha1(data).hexdigest(), "X-Repo-Commit": COMMIT}
         if server.ranges and self.headers["Range"]:
-            return self.reply(206, data[int(self.headers["Range"][6:-1]) :], headers)
+            return self.reply(206, data[int(self.headers["Range"][6:].partition("-")[0]) :], headers)
         return self.reply(200, data, headers)
 
     do_HEAD = do_GET

@@ -131,7 +131,7 @@ class Loopback(ThreadingHTTPServer):
         self.latency, self.compatible, self.per_second = latency, compatible, per_second
         self.key = key or (None if compatible else KEY)
         self.paint, self.verdict = disc, agreeable
-        self.calls = []
+        self.calls, self.models = [], []
         self._script, self._admitted = deque(), deque()
         self._lock, self._closed = threading.Lock(), threading.Event()
 
@@ -163,6 +163,8 @@ class Loopback(ThreadingHTTPServer):
         self.calls.append(call)
         given = call.headers.get("authorization", "").removeprefix("Bearer ")
         require(self.key in (None, given), f"Incorrect API key provided: {given}.", 401, "invalid_api_key")
+        if call.path == "/v1/models":
+            return Reply(body={"object": "list", "data": [{"id": id} for id in self.models] or None})  # Ollama's null.
         if model := call.path.partition("/v1/models/")[2]:
             self._check_model(model, IMAGE_MODELS | CHAT_MODELS)
             return Reply(body={"id": model, "object": "model", "created": 0, "owned_by": "system"})

@@ -15,7 +15,9 @@ from critic.generators import generator_name, open_generator
 from critic.generators.protocol import Generator
 from critic.images import Picture
 from critic.jobs.job import Job
+from critic.jobs.loras import with_loras
 from critic.jobs.request import Request
+from critic.judges.local import LARGE_MODEL
 from critic.judges.references import References
 from critic.rubric import Rubric
 from critic.watch import Watch
@@ -33,6 +35,16 @@ class Setup:
     standard: Standard
     critic: Critic
     identity: Identity | None = None  # The guideline's. None if the standard is a stored one.
+
+    @property
+    def generator(self) -> Backend:
+        """The one that was asked for, with the guideline's LoRAs."""
+        return with_loras(self.request.generator, self.standard.guideline)
+
+    @property
+    def large_judge(self) -> bool:
+        """Whether a local generator must leave room for it."""
+        return (self.request.judge.name, self.request.judge.model) == ("local", LARGE_MODEL)
 
     @property
     def paid_generator(self) -> Generator | None:
