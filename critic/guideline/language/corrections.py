@@ -51,9 +51,12 @@ def corrected(rule: Rule, correction: Correction) -> Rule:
 
 def _read_anew(rule: Rule, kind: Kind, subject: str) -> Rule:
     """The rule with what this subject asks. Its measure and traits state an outcome, which no longer holds."""
+    reworded = kind == "must" and (rule.kind == "avoid" or subject != rule.subject)
     rule = rule.left_to_eye(None).model_copy(update={"kind": kind, "subject": subject, "sentence": ""})
     if kind == "not_scored":
         return rule
+    if reworded:  # Its words as written would now say something else.
+        rule = rule.replace(text=subject[:1].upper() + subject[1:])
     if measure := measure_of(subject, kind == "avoid"):
         return as_measured(rule.model_copy(update={"measure": measure}))
     meaning = meaning_of(f"avoid: {subject}" if kind == "avoid" else subject)
