@@ -184,7 +184,12 @@ class Checker:
                 ]
                 id, judge = fingerprint(standard.identity, sorted(self.run_ids)), self.setup.critic.judge_name
                 audit = Audit(
-                    id=id, guideline=standard.guideline.name, judge=judge, images=entries, skipped=self.skipped
+                    id=id,
+                    guideline=standard.guideline.name,
+                    judge=judge,
+                    standard=judged_by,
+                    images=entries,
+                    skipped=self.skipped,
                 )
                 workspace.audits.keep(audit, standard.identity)
         found = Critiques(critiques)

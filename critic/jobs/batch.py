@@ -49,7 +49,7 @@ class Batch:
         text = "\n".join(repr(sorted(row.cells.items())) for row in rows)
         self._identity = None if uploaded else workspace.identities.of_file("sheet", sheet, text)
         self._sheet_id = self._identity.id if self._identity else UPLOADS
-        self.id = fingerprint(self._sheet_id, self.setup.standard.identity)
+        self.id = fingerprint(text if uploaded else self._sheet_id, self.setup.standard.identity)
         self._setups, self._seen, self._unclaimed = {"": self.setup}, Counter[str](), _unclaimed(workspace)
         self.rows = [self._plan(number, row) for number, row in enumerate(rows, 1)]
 
@@ -67,6 +67,8 @@ class Batch:
             if row.number in redo if redo else not _finished(run, row.setup):
                 first = runs.next_number(self.workspace, run) if redo else run.first
                 request = row.setup.request.replace(first=first, afresh=first > 1)
+                if request.budget is not None:  # It is for this pass, whatever the row has cost before.
+                    request = request.replace(budget=run.spent + request.budget)
                 due.append(replace(row, setup=replace(row.setup, request=request)))
         return due
 

@@ -21,7 +21,7 @@ from critic.images import Picture
 from critic.jobs.job import Job
 from critic.jobs.request import Request
 from critic.jobs.setup import Setup, prepare, prepare_run, request_of
-from critic.refine import Attempt, Loop, Noted, Stopped, worst_cost
+from critic.refine import Attempt, Loop, Noted, Stopped, best_of, worst_cost
 from critic.refine.behaviour import Fault, score_behaviour
 from critic.refine.records import FINISHED, worth_keeping
 from critic.watch import Watch
@@ -122,6 +122,10 @@ def record(setup: Setup, run: Run, play: Player, watch: Watch, batch_row: str | 
         earlier = [attempt for attempt in _kept(workspace, run.id) if is_intact(attempt.critique.image)]
         for event in play(setup, earlier, next_number(workspace, run) - 1, watch):
             if isinstance(event, Stopped):
+                # A round that is cut short after one of its images has passed has its winner.
+                cut = [each for each in runs.candidates(run.id) if each.number > runs.last_number(run.id)]
+                if (best := best_of(cut)) and best.critique.image_pass:
+                    runs.write(run.id, best.replace(chosen=True), runs.standard_id(run.id, best))
                 runs.update(_ended(runs.get(run.id), event, standard))
             else:
                 runs.note(run.id, event.attempt, standard := event.standard)
@@ -212,6 +216,8 @@ def _claim(workspace: Workspace, id: str) -> Iterator[None]:
 
 def _ended(run: Run, event: Stopped, standard: Standard) -> Run:
     run = run.replace(stopped=event.why, next=event.next)
+    if run.attempts and not event.next:
+        run = run.replace(generator=run.attempts[-1].generator, model=run.attempts[-1].model)
     if event.why == "budget":
         run = run.replace(notice=f"{run.notice or ''} {event.error}".strip())
     elif event.error:

@@ -27,10 +27,12 @@ MOST_REVIEWED = 300
 DAMAGED = "Its stored file is missing or damaged. Make it again, or check the original again."
 # HTML, MDX, and the link that Markdown writers use for one.
 COMMENT = re.compile(
-    r"<!--.*?(?:-->|\Z)|\{/\*.*?(?:\*/\}|\Z)|^\[[^\]\n]*\]: *(?:#|<>) +[^\n]*", re.DOTALL | re.MULTILINE
+    r"<!--.*?(?:-->|\Z)|\{/\*.*?(?:\*/\}|\Z)|^\[[^\]\n]*\]: *(?:#|<>)[ (][^\n]*", re.DOTALL | re.MULTILINE
 )
 # What is quoted, and a bare colour, are values. Any other # after a space starts a comment.
-YAML_COMMENT = re.compile(r"""(?<!\w)("[^"\n]*"|'[^'\n]*'|(?<=[:,\[-] )#[0-9a-fA-F]{3,8}\b)|(?<!\S)#.*""")
+YAML_COMMENT = re.compile(
+    r"""(?<!\w)("[^"\n]*"|'[^'\n]*'|(?<=[:,\[-] )#[0-9a-fA-F]{3,8}(?=[ \t]*(?:$|[,\]}#])))|(?<!\S)#.*""", re.M
+)
 
 
 class Contents(Record):

@@ -1,5 +1,6 @@
 """Audits, as stored. They name the images that were checked, whose verdicts are in the library."""
 
+import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import takewhile
@@ -33,6 +34,7 @@ class Audit(Record):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     guideline: str  # Its name.
     judge: str
+    standard: str = ""
     images: tuple[Checked, ...]
     skipped: tuple[Skipped, ...] = ()
 
@@ -66,6 +68,15 @@ class Audits:
         sql = "SELECT id, created, json_array_length(record, '$.images') FROM audits WHERE guideline = ?"
         rows = self.library.runs.database.query(f"{sql} ORDER BY created DESC", guideline)
         return [(id, datetime.fromisoformat(created).astimezone(), count) for id, created, count in rows]
+
+    def about(self, audit: Audit) -> str:
+        """What it was of, and how many of its images a later check or edit has judged in another way."""
+        again = self.library.runs.database.value(
+            "SELECT count(*) FROM attempts WHERE number = 1 AND run IN (SELECT value FROM json_each(?))"
+            " AND (standard != ? OR json_extract(record, '$.judge') != ?)",
+            *(json.dumps([each.run for each in audit.images]), audit.standard, audit.judge),
+        )
+        return f"{audit} Judged again since, by another judge or standard: {again}." if again else str(audit)
 
     def critiques(self, audit: Audit) -> tuple[list[Critique], dict[str, str]]:
         """Each image's critique as it stands now, and the stored copy of each original. Deleted ones are left out."""

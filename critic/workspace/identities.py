@@ -43,7 +43,9 @@ class Identities:
             return self.of_file("guideline", guideline.path, guideline.text)
         name = fingerprint(guideline.text) if guideline.name == "guideline" else guideline.name
         place = f"{NO_FILE}{guideline.folder or ''}/{name}"
-        return self._known(Identity(kind="guideline", place=place, name=guideline.name, content="", inodes=(0, 0)))
+        made = Identity(kind="guideline", place=place, name=guideline.name, content="", inodes=(0, 0))
+        migrated = self._at("guideline", f"{place}#{fingerprint(guideline.text)}")
+        return migrated or self.known(made)
 
     def of_file(self, kind: Kind, path: Path, text: str) -> Identity:
         """Only reads. A file that is new has the id that `keep` will store."""
@@ -53,10 +55,12 @@ class Identities:
             status = path.stat()
             file = file.replace(inodes=(status.st_ino, path.parent.stat().st_ino), modified=status.st_mtime)
         except OSError:
-            return self._known(file)
+            return self.known(file)
         here = self._at(kind, file.place)
         if here and here.replace(id="", seen=0) == file:
             return here
+        if here and Path(file.place).is_absolute() and _replaced(here, file):
+            here = None
         others = [other for other in self.all(kind) if other != here]
         same = [other for other in others if _untouched(other, file)]
         if not (same or here):
@@ -65,21 +69,21 @@ class Identities:
             nearest = max((_shared_folders(other, path) for other in same), default=0)
             same = [other for other in same if _shared_folders(other, path) == nearest]
         file = file.replace(seen=time.time())
-        return file.replace(id=same[0].id) if len(same) == 1 else self._known(file)
+        if len(same) == 1:
+            return file.replace(id=same[0].id)
+        return file.replace(id=here.id) if here else self._new(file)
 
     def keep(self, identity: Identity) -> None:
         if self._at(identity.kind, identity.place) != identity:
             with self.database.transaction():
-                self._vacate(identity.kind, identity.place)
+                sql = "UPDATE identities SET place = NULL WHERE kind = ? AND place = ?"
+                self.database.query(sql, identity.kind, identity.place)
                 values = identity.id, identity.kind, identity.place, identity.model_dump_json()
                 self.database.query("INSERT OR REPLACE INTO identities VALUES (?, ?, ?, ?)", *values)
 
     def keep_as_new(self, path: Path, text: str) -> None:
         """A guideline that was just made has nothing to do with any that was in its place, or had its text."""
-        identity = self.of_file("guideline", path, text)
-        with self.database.transaction():
-            self._vacate("guideline", identity.place)
-            self.keep(self._known(identity))
+        self.keep(self._new(self.of_file("guideline", path, text)))
 
     def all(self, kind: Kind) -> list[Identity]:
         records = self.database.column("SELECT record FROM identities WHERE kind = ?", kind)
@@ -101,16 +105,15 @@ class Identities:
         record = self.database.value("SELECT record FROM identities WHERE kind = ? AND place = ?", kind, place)
         return record and Identity.model_validate_json(record)
 
-    def _known(self, file: Identity) -> Identity:
+    def known(self, file: Identity) -> Identity:
         """With the id that its place has, or else with a free one."""
-        if here := self._at(file.kind, file.place):
-            return file.replace(id=here.id)
+        here = self._at(file.kind, file.place)
+        return file.replace(id=here.id) if here else self._new(file)
+
+    def _new(self, file: Identity) -> Identity:
         ids = (fingerprint(file.kind, file.place, number)[:16] for number in count())
         taken = "SELECT 1 FROM identities WHERE id = ?"
         return file.replace(id=next(id for id in ids if not self.database.value(taken, id)))
-
-    def _vacate(self, kind: Kind, place: str) -> None:
-        self.database.query("UPDATE identities SET place = NULL WHERE kind = ? AND place = ?", kind, place)
 
 
 @lru_cache(maxsize=16)
@@ -124,14 +127,25 @@ def _untouched(old: Identity, new: Identity) -> bool:
     return same_inode and (old.modified, old.content) == (new.modified, new.content)
 
 
+def _replaced(old: Identity, new: Identity) -> bool:
+    """Whether another folder, with another text, has taken the old one's path. An editor replaces only the file."""
+    return bool(old.inodes and new.inodes and old.inodes[1] != new.inodes[1] and old.lines) and _kept(old, new) <= 0.5
+
+
+def _kept(old: Identity, new: Identity) -> float:
+    """The share of the old lines that are still there."""
+    return len(set(old.lines) & set(new.lines)) / max(len(old.lines), 1)
+
+
 def _moved(old: Identity, new: Identity, path: Path, arrived: float) -> bool:
     """Whether a file that is gone became this one: on its disk, and perhaps edited, or unchanged to another disk."""
     if not (old.inodes and new.inodes):
         return old.content == new.content and old.name == new.name
     in_its_folder = old.inodes[1] == new.inodes[1] and old.name == new.name
-    if old.content != new.content:  # Inodes are given out again, so most of the text must bear them out.
-        kept = len(set(old.lines) & set(new.lines))
-        return (in_its_folder or old.inodes[0] == new.inodes[0]) and 2 * kept > len(old.lines)
+    if old.content != new.content:
+        # Inodes are given out again, and two clients' guides may share a template, so more must bear them out.
+        borne_out = _kept(old, new) == 1 or (_kept(old, new) > 0.5 and _shared_folders(old, path) > 0)
+        return borne_out and (in_its_folder or old.inodes[0] == new.inodes[0])
     alike = in_its_folder or abs(old.modified - new.modified) <= COARSEST_CLOCK or _shared_folders(old, path)
     return bool(alike) and arrived >= old.seen  # A file that was there all along is another one.
 

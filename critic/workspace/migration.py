@@ -40,6 +40,12 @@ def migrate(runs: Runs, identities: Identities, catalog: Catalog) -> None:
 class _Migration:
     def __init__(self, runs: Runs, identities: Identities, catalog: Catalog) -> None:
         self.runs, self.identities, self.catalog, self.query = runs, identities, catalog, runs.database.query
+        self._texts: dict[str, set[str]] = defaultdict(set)  # Of the guidelines that came from Python, by their names.
+        for (standard,) in self.query(
+            "SELECT standard FROM runs WHERE json_extract(request, '$.terms.guideline') IS NULL"
+        ):
+            stored = runs.standards.stored(standard)
+            self._texts[stored.name].add(stored.guideline)
 
     def runs_and_spend(self) -> None:
         for row in self.query("SELECT * FROM runs ORDER BY created"):
@@ -106,6 +112,10 @@ class _Migration:
         else:  # It may have come from a file, which takes it over if name and text are the same.
             identity = self.identities.of_guideline(Guideline(name=name, text=text or ""))
             identity = identity.replace(content=fingerprint(text or ""), inodes=None)
+            if text is not None and len(self._texts[name]) > 1:  # They may be two clients' files.
+                identity = self.identities.known(
+                    identity.replace(place=f"{identity.place.partition('#')[0]}#{identity.content}")
+                )
         if text is not None or not self._known(identity):
             self.identities.keep(identity)
         return identity.id

@@ -178,7 +178,7 @@ class Runs:
         # A round that was cut short has chosen none, and its best image stands in.
         rounds = groupby(self.candidates(id), lambda attempt: attempt.number)
         attempts = (max(round, key=lambda a: (a.chosen, a.critique.rank)) for _, round in rounds)
-        return self.header(id).replace(attempts=tuple(attempts))
+        return self.header(id).replace(attempts=tuple(map(_standing_in, attempts)))
 
     def header(self, id: str) -> Run:
         """The run without its attempts."""
@@ -256,6 +256,15 @@ class Runs:
         for row in self.database.query(f"SELECT *, ({name}) AS name FROM runs WHERE id = ?", run):
             return row
         raise InputError(f"There is no run {run!r} in the workspace {self.images.workspace}.")
+
+
+def _standing_in(attempt: Attempt) -> Attempt:
+    """Only an image that is in the library can pass, since only that can be overridden and exported."""
+    if attempt.chosen or not attempt.critique.image_pass:
+        return attempt
+    return attempt.replace(
+        critique=Critique.unjudged(attempt.critique.image, "Its round was cut short. Resume the run.")
+    )
 
 
 def searchable(text: str) -> str:

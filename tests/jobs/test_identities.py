@@ -127,3 +127,19 @@ def test_an_audit_of_a_moved_folder_is_the_same_audit(clients):
     critic.check("c/assets", "c/brand.md", **clients)
     workspace = critic.workspace.Workspace("work")
     assert workspace.database.value("SELECT count(*) FROM audits") == len(workspace.library.find(Search())) == 1
+
+
+def test_a_new_client_from_the_same_template_does_not_inherit_either(clients):
+    agree("a/brand.md", clients)
+    shutil.rmtree("a")
+    Path("new").mkdir()
+    Path("new/brand.md").write_text(RULES.replace("#1F6F6B", "#101A33"))
+    assert not agreed("new/brand.md", clients)
+
+
+def test_another_client_who_takes_a_folders_path_takes_nothing_else(clients):
+    agree("a/brand.md", clients)
+    Path("a").rename("done")
+    Path("a").mkdir()
+    Path("a/brand.md").write_text("- Only #101A33 and #FFB703\n")
+    assert not agreed("a/brand.md", clients) and agreed("done/brand.md", clients)

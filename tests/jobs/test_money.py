@@ -20,7 +20,7 @@ from critic.money import dollars
 from critic.watch import Watch
 from critic.workspace.ledger import Ledger
 from tests.fakes import PALETTE, disc, saved
-from tests.loopback import CHAT_COST, DROPPED, IMAGE_COST, Reply, chat, delivery
+from tests.loopback import CHAT_COST, DROPPED, IMAGE_COST, OUT_OF_CREDIT, Reply, chat, delivery
 from tests.loopback import disc as painted
 
 FLAT, ANY = "- Flat vector art", Guideline.parse("- Never pure red (#FF0000)", "any")
@@ -175,3 +175,17 @@ def test_ctrl_c_twice_quits_while_a_server_hangs(workspace, openai, tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 2
     assert spent(workspace) > 0
+
+
+def test_an_image_that_passed_before_its_round_was_cut_short_can_be_exported(paid, openai, tmp_path):
+    openai.script(delivery(disc(), disc("#000080")), Reply(), OUT_OF_CREDIT)
+    run = critic.run("a fox", Guideline.parse(FLAT), **paid | {"judge": "openai"}, candidates=2)
+    assert run.passed and len(critic.export(run, tmp_path / "out.zip", workspace=paid["workspace"]).images) == 1
+
+
+def test_a_batchs_budget_is_for_each_pass(paid, openai, tmp_path):
+    (sheet := tmp_path / "briefs.csv").write_text("brief\na fox\n")
+    critic.batch(sheet, ANY, **paid, attempts=1)
+    assert all(
+        critic.batch(sheet, ANY, **paid, attempts=1, redo=[1], budget=0.15)[0].stopped == "passed" for _ in range(6)
+    )

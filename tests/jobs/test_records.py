@@ -129,6 +129,7 @@ def test_only_comments_are_taken_out_of_a_guideline():
     noted = (
         kept.replace("\nname", " # fee\nname").replace("r\n\n", "r\n[//]: # (fee)\n").replace("Only", "{/*fee*/}Only")
     )
+    assert "secret" not in without_comments("---\nrubric: #bad secret\n---\n[//]: #(secret)\n")
     assert without_comments(noted).replace(" \n", "\n") == kept
 
 
@@ -156,6 +157,10 @@ def test_an_audit_shows_later_overrides_and_deletions(workspace):
     workspace.library.mark([card.id], deleted=True)
     critiques, _ = workspace.audits.critiques(workspace.audits.get(card.run.identity))
     assert [(critique.image, critique.image_pass) for critique in critiques] == [(str(paths[0]), True)]
+    audit = workspace.audits.get(card.run.identity)
+    assert "Judged again" not in workspace.audits.about(audit)
+    critic.check(paths[0], "brand.md", **JUDGING, pass_mark=1)
+    assert workspace.audits.about(audit).endswith("another judge or standard: 1.")
 
 
 def test_a_purge_shows_its_size_first_and_spares_what_is_in_use(workspace):

@@ -16,7 +16,7 @@ from critic.jobs import runs
 from critic.studio import brands
 from critic.studio.editor import Editor
 from critic.studio.keys import Keys
-from critic.studio.pages import guideline, library, make
+from critic.studio.pages import batches, guideline, library, make
 from critic.studio.wording import in_screen_words
 from critic.workspace import Workspace
 from tests.browsing import session_on
@@ -174,3 +174,17 @@ def test_a_key_is_in_the_keychain_only_while_the_designer_wants(workspace, monke
     with pytest.raises(CriticError, match="no keychain"):
         keys.remember(backend, wanted=True)
     assert not keys.remembers(backend)
+
+
+def test_a_batch_keeps_its_settings_through_an_edited_sheet_and_a_renamed_guideline(workspace, tmp_path):
+    session = session_on(workspace, guideline=workspace.add_guideline("Ours", PALETTE), size="48x48", attempts=1)
+    (sheet := tmp_path / "briefs.csv").write_text("brief\na fox\n")
+    batches._open(session, sheet)
+    batches.run_batch(session)
+    session.queue.wait()
+    session.set(seed="9")
+    sheet.write_text("brief\na fox\na hen\n")
+    batches._open(session, sheet)
+    guideline.rename(session, "Theirs")
+    session.set(guideline="flat-icons")
+    assert (batches._batch(session)["passed"], batches._batch(session)["differing"]) == (1, ["guideline", "seed"])

@@ -40,7 +40,8 @@ def save_report(session: Session, suffix: Literal[".csv", ".html"]) -> None:
     if audit := session.workspace.audits.get(session.identity, session.audit):
         critiques, copies = session.workspace.audits.critiques(audit)
         session.offer_page(
-            f"audit{suffix}", lambda: findings.report(critiques, suffix, str(audit), copies, audit.skipped)
+            f"audit{suffix}",
+            lambda: findings.report(critiques, suffix, session.workspace.audits.about(audit), copies, audit.skipped),
         )
 
 
@@ -78,6 +79,7 @@ def _findings(session: Session) -> dict[str, Any]:
         critiques, copies = workspace.audits.critiques(audit)
         return {
             "audit": audit,
+            "about": workspace.audits.about(audit),
             "others": workspace.audits.listing(identity),
             "copies": copies,
             "passing": findings.passing(critiques),

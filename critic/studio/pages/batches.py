@@ -42,18 +42,21 @@ def build(shell: Shell) -> None:
 
 def run_batch(session: Session, trial: bool = False, redo: int | None = None) -> None:
     if not _begun(session, _plan(session)):
-        start_anew(session)
+        _pin(session).unlink(missing_ok=True)
     batch = _plan(session)
     if not (due := batch.due(trial=trial, redo=[redo] if redo else [])):
         raise InputError("Those briefs are finished. Redo one to draw it again.")
     (job := batch.job(due)).require_budget()
+    batch.setup.keep_identity()
     session.queue.add(_slot(session), "making", job)
-    write_whole(_pin(session), _settings(session).model_dump_json(include=set(PINNED)).encode())
+    pinned = _settings(session).model_dump(include=set(PINNED)) | {"guideline": batch.setup.standard.identity}
+    write_whole(_pin(session), json.dumps(pinned).encode())
 
 
 def start_anew(session: Session) -> None:
     """The images that were made stay in the library."""
     _pin(session).unlink(missing_ok=True)
+    session.set(references=[])
 
 
 def set_reference(session: Session, run: str = "", attempt: int = 0) -> None:
@@ -84,7 +87,14 @@ def _open(session: Session, upload: str) -> None:
     sheets.read_sheet(path := Path(upload), ["brief"])
     name = f"{fingerprint(data := read_bytes(path, limit_mb=50), session.identity)[:12]}/{path.name}"
     write_whole(_sheet(session, name), data)
+    before = (
+        _pin(session) if session.settings.sheet and _settings(session).guideline == session.settings.guideline else None
+    )
     session.set(sheet=name, references=[])
+    if before and before.is_file() and not _pin(session).is_file():  # It may be that sheet again, edited.
+        write_whole(_pin(session), before.read_bytes())
+        if not _begun(session, _plan(session)):
+            _pin(session).unlink()
     session.skipped["batch"] = 0
 
 
@@ -101,8 +111,11 @@ def _settings(session: Session) -> Settings:
     if not (pin := _pin(session)).is_file():
         return session.settings
     pinned = json.loads(read_text(pin))
-    known = pinned["guideline"] in session.workspace.catalog.files("guideline")
-    return session.settings.replace(**pinned | ({} if known else {"guideline": session.settings.guideline}))
+    path = session.workspace.identities.path(pinned["guideline"])
+    known = path and path == session.workspace.catalog.files("guideline").get(path.stem)
+    return session.settings.replace(
+        **pinned | {"guideline": path.stem if path and known else session.settings.guideline}
+    )
 
 
 def _slot(session: Session) -> str:

@@ -170,6 +170,8 @@ def _override(session: Session, id: str, number: int, criterion: str | None, wor
     run, session.attempt, session.awaited = session.workspace.runs.get(id), number, 0
     if not (attempt := next((attempt for attempt in run.attempts if attempt.number == number), None)):
         raise InputError("That image has been deleted.")
+    if not attempt.chosen:
+        raise InputError("This attempt was cut short. Resume the run first.")
     session.workspace.runs.override(Path(attempt.critique.image).stem, run.identity, criterion, word)
 
 
