@@ -131,3 +131,13 @@ def test_a_word_with_no_place_on_the_page_marks_the_pdf_as_damaged(tmp_path):
     page = [(50, 700, 11, "No cars"), (50, 600, "9" * 50 + ".0", "Lost")]
     with pytest.raises(InputError, match="damaged"):
         Guideline.load(write_pdf(tmp_path / "a.pdf", page))
+
+
+@pytest.mark.parametrize("text", ["h2. Avoid\n\n* Logos\n", "[10:42] Dana: no logos\n"])
+def test_text_from_a_wiki_or_a_chat_is_read_without_its_marks(text):
+    assert [(rule.kind, rule.subject.lower()) for rule in Guideline.parse(text).rules] == [("avoid", "logos")]
+
+
+def test_a_tables_when_column_is_a_condition():
+    [rule] = Guideline.parse("| Rule | When |\n|---|---|\n| Soft daylight | People appear |\n").rules
+    assert rule.condition == "people appear"

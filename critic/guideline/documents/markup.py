@@ -42,6 +42,8 @@ RESPELLINGS = tuple(
         (r"^\{:.*\}$", ""),
         (r"^# (?=[0-9A-F]{6}$)", "#"),  # A colour, and no heading.
         (r"^(#{2,6}+|#(?![0-9A-Fa-f]{3,8}\b)(?=\S++ [^#\n]*+$))(?=\w)", r"\1 "),  # A heading without its space.
+        (r"^h[1-6]\. ", "## "),  # Confluence.
+        (r"^\[\d\d?:\d\d[^\]\n]{0,20}\] [\w .]{1,30}: ", "- "),  # Who said it in a chat, and when.
         (r"<details\b[^<>]*>(\s*+)<summary>(?:<\w+>)?([^<\"\n]*)", r'<details title="\2">\1'),
         # A question moves down to its yes or no, which says nothing without it.
         (

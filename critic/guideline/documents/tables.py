@@ -11,6 +11,7 @@ from critic.guideline.vocabulary import has, only, pattern
 
 Row = tuple[int, list[str]]
 CHANNEL = r"\W*(hex|s?rgb|hsl|hsb|hsv|cmyk|pantone|pms|ral|hks|[rgbcmyk]$)"
+CONDITION = r"(?:applies |only )?(?:when|if)|conditions?|bedingung|gilt wenn"
 REMARK = r"why|reasons?|rationale|because|notes?|comments?|examples?|owner|warum|grund|begründung|hinweise?|beispiele?"
 
 
@@ -132,6 +133,10 @@ def _has_labels(header: list[str]) -> bool:
 def _rule_row(line: int, header: list[str], row: list[str]) -> Iterator[Cell]:
     if len(row) > 1 and re.fullmatch(r"[A-Z]?[\d.]{1,5}", row[0]):
         header, row = header[1:], row[1:]  # A row's number says nothing.
+    if len(row) > 1 and re.fullmatch(CONDITION, header[-1], re.I):
+        opening = "" if has("aside", row[-1]) or not row[-1] else f"If {row[-1][0].lower()}{row[-1][1:]}, "
+        yield from (cell._replace(text=opening + cell.text) for cell in _rule_row(line, header[:-1], row[:-1]))
+        return
     if len(row) > 1 and not _column_stance(header[0]) and (verdict := _answer("", row[0])):
         yield from (cell._replace(leads=(verdict,)) for cell in _rule_row(line, header[1:], row[1:]))
         return
