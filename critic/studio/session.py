@@ -63,6 +63,7 @@ class Session:
         self.awaited = 0  # The number of an attempt that was asked for. Once it is there, the page follows the run.
         self.unjudged: list[Item] = []  # Uploads that the judge failed on.
         self.audit = ""  # Empty for the latest.
+        self.served: dict[str, list[str]] = {}  # The models that a local server listed, by its address.
         self.search = Search()
         self.picked: set[int] = set()
         self.skipped = {"library": 0, "batch": 0}  # How many come before the page that is open.

@@ -22,6 +22,9 @@ class Settings(Record):
     generator: str = "auto"
     local_model: str = ""
     lora: str = ""
+    comfy_url: str = ""
+    workflow: str = ""
+    prompt_node: str = ""
     generator_url: str = ""
     generator_model: str = ""
     judge: str = "local"
@@ -53,6 +56,7 @@ class Settings(Record):
         fields = {
             "openai": {"model": getattr(self, f"{role}_model"), "base_url": getattr(self, f"{role}_url")},
             "diffusers": {"model": self.local_model, "lora": self.lora},
+            "comfyui": {"base_url": self.comfy_url, "workflow": self.workflow, "prompt_node": self.prompt_node},
             "local": {"model": self.local_judge_model},
         }.get(name, {})
         return valid(Backend, name=name, **{key: text.strip() or None for key, text in fields.items()})

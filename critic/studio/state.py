@@ -5,8 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from critic import hardware
 from critic.backend import Backend
 from critic.files import state_of
+from critic.generators.diffusion.planning import has_room_for_large_judge
 from critic.guideline import Guideline
 from critic.jobs import Job, Request, Setup, prepare
 from critic.jobs.queue import Queue
@@ -14,6 +16,7 @@ from critic.judges.local import LocalJudge
 from critic.records import fingerprint
 from critic.studio.keys import Keys
 from critic.studio.settings import Settings
+from critic.watch import Watch
 from critic.workspace import Workspace
 from critic.workspace.standards import named_pictures, picture_paths
 
@@ -72,6 +75,11 @@ class StudioState:
         return self.remember((self.stamp(request), places), lambda: prepare(self.workspace, request))
 
     def warm_up(self, judge: Backend) -> None:
-        """The default judge loads while the designer writes the first brief."""
+        """The default judge loads while the designer writes the first brief. The result says if a larger one fits."""
+
+        def work(_: Watch) -> bool:
+            LocalJudge(judge, {}).warm_up()
+            return has_room_for_large_judge(hardware.measure())
+
         if judge == Backend(name="local") and not self.queue.get(WARMING):
-            self.queue.add(WARMING, "checking", Job(self.workspace, lambda _: LocalJudge(judge, {}).warm_up()))
+            self.queue.add(WARMING, "checking", Job(self.workspace, work))

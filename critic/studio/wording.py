@@ -23,6 +23,7 @@ WORDS = {
     r"should be a valid integer[^.]*": "it must be a whole number",
     r"should be a valid number[^.]*": "it must be a number",
     r"(The|A) base URL": r"\1 server’s address",
+    r"Choose one in the studio or with --prompt-node": f"Choose one {KEYS}",
     r"Check the base URL": "Check the server’s address",
     r"`([^`\n]+)`": r"“\1”",
 }

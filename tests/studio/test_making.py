@@ -26,15 +26,12 @@ def server():
 
 
 def test_the_main_job_from_the_first_start(visit, workspace, monkeypatch):
-    fetch = hub.fetch
-
-    def without_the_generator(model, watch):
-        if model != default_model():
-            return fetch(model, watch)
+    def without_the_generator(model, watch, without):
+        assert model == default_model()
         watch.confirm("It is a download of 16 GB.")
         raise UnavailableError("Cannot download it.")
 
-    monkeypatch.setattr(hub, "fetch", without_the_generator)
+    monkeypatch.setattr(hub, "look_up", without_the_generator)
     window = visit(generator="auto", judge="local", seed="7")
     expect(window.field("Brief")).to_have_value("a rocket launching to the stars")
     expect(window.locator("#chosen input")).to_have_value("flat-icons")

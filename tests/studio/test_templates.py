@@ -4,22 +4,27 @@ import re
 import threading
 from collections import Counter
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from jinja2 import ChoiceLoader, DictLoader
 
 import critic
 from critic.guideline import model
+from critic.hardware import GIB, Machine
 from critic.jobs import Job, runs
 from critic.jobs.queue import UNEXPECTED
+from critic.judges.local import LARGE_MODEL
+from critic.remote import local_servers
 from critic.studio import following, rendering
 from critic.studio.app import lay_out
-from critic.studio.pages import audits, batches, guideline, make
+from critic.studio.pages import audits, backends, batches, guideline, make
 from critic.workspace import Workspace
 from critic.workspace.library import Search
 from tests.artwork import clouds
 from tests.browsing import session_on
 from tests.fakes import PALETTE, RED, disc, saved
+from tests.generators.comfyui.workflows import TWO_TEXTS, written
 from tests.loopback import KEY, OUT_OF_CREDIT, Loopback, Reply, chat
 from tests.variants import GROUNDS, read_as, with_variants
 
@@ -261,7 +266,9 @@ def handing_over(studio, tmp_path, monkeypatch):
     assert "and not “Spring”" in studio.settle("batches")
     (sheet := tmp_path / "briefs.csv").write_text("brief,size\n" + "a fox,\na hen,huge\n" * 13)
     batches._open(session, sheet)
-    monkeypatch.setattr("critic.generators.diffusion.generator.default_model", lambda: str(tmp_path / "not here"))
+    monkeypatch.setattr(
+        "critic.generators.diffusion.sources.preset_plan", lambda *_: Mock(model=str(tmp_path / "not here"))
+    )
     session.set(generator="auto")
     studio.act("run_batch")
     assert "never falls back" in studio.settle("batches")
@@ -295,11 +302,36 @@ def handing_over(studio, tmp_path, monkeypatch):
     assert "for good" in studio.settle("library")
 
 
+def choosing_tools(studio, tmp_path, monkeypatch):
+    session = studio.open(guideline="ours", generator="comfyui")
+    backends.take_workflow(session, written(tmp_path, TWO_TEXTS))
+    assert "Which text takes the prompt?" in studio.draw("make")
+    with Loopback(compatible=True) as server:
+        monkeypatch.setitem(local_servers.ADDRESSES, "LM Studio", server.url)
+        studio.act("use_server", name="LM Studio")
+        assert "has no model yet" in studio.draw("make")
+        server.models = ["<b>qwen"]
+        studio.act("use_server", name="LM Studio")
+        assert "&lt;b&gt;qwen" in studio.draw("make")
+    session.open(
+        critic.run("a cat", "ours", generator="manual", judge="measured", workspace=studio.workspace.folder).id
+    )
+    assert "Copy the prompt" in studio.draw("make")
+    card = Machine(device="cuda", name="RTX", capability=(8, 9), bfloat16=True, free=23 * GIB, memory=32 * GIB, disk=0)
+    monkeypatch.setattr("critic.hardware.measure", lambda: card)
+    monkeypatch.setattr("critic.judges.local.LocalJudge.warm_up", lambda _: None)
+    session = studio.open(guideline="ours", judge="local")
+    assert "larger local judge (9 GB)" in studio.settle("make")
+    studio.act("use_large_judge")
+    assert session.judging.judge.model == LARGE_MODEL
+
+
 def test_every_branch_of_every_template_is_drawn(studio, undrawn, tmp_path, monkeypatch):
     making(studio, tmp_path)
     waiting(studio, tmp_path)
     paying(studio, tmp_path)
     branding(studio, tmp_path, monkeypatch)
     handing_over(studio, tmp_path, monkeypatch)
+    choosing_tools(studio, tmp_path, monkeypatch)
     assert "restarted" in str(studio.shell.redraw(None))
     assert not undrawn, "\n".join(map(str, sorted(undrawn)))

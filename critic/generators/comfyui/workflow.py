@@ -53,6 +53,14 @@ class Workflow:
         )
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the prompt's place is known without asking."""
+        try:
+            return bool(self.prompts)
+        except InputError:
+            return False
+
+    @property
     def choices(self) -> dict[str, str]:
         """The nodes that could take the prompt, by id, each with its title and the start of its text."""
         texts = {id: shorten(self._value((id, name)), 40, placeholder="…") for id, name in self._positives}

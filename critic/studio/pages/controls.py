@@ -5,7 +5,9 @@ from typing import Any
 
 import gradio as gr
 
+from critic.generators.comfyui.client import DEFAULT_URL
 from critic.rubric import LABELS
+from critic.studio.pages import backends
 from critic.studio.session import Session
 from critic.studio.settings import Role
 from critic.studio.shell import Shell
@@ -13,7 +15,9 @@ from critic.studio.shell import Shell
 GENERATORS = {
     "auto": "Automatic",
     "diffusers": "Local model",
+    "comfyui": "ComfyUI",
     "openai": "OpenAI or a compatible server",
+    "manual": "Another tool (copy each prompt)",
     "sketch": "Sketch (icons, no model)",
 }
 JUDGES = {"local": "Local models", "openai": "OpenAI or a compatible server", "measured": "Measurements only"}
@@ -53,10 +57,17 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
     with gr.Accordion("Generator and judge", open=False):
         choice("generator", "Generator", GENERATORS)
         with when("generator", "diffusers"):
-            text("local_model", "Model name or folder", "The default")
-            text("lora", "LoRA", "None")
+            text("local_model", "Model name, folder or file", "The default")
+            hint = "One a line, as file:strength:trigger words"
+            controls["lora"] = gr.Textbox(label="LoRAs", placeholder=hint, lines=2, interactive=True)
+        with when("generator", "comfyui"):
+            text("comfy_url", "ComfyUI’s address", DEFAULT_URL)
+            flow = gr.UploadButton("Choose or drop a workflow", size="sm", elem_classes="drop")
+            shell.on([flow.upload], backends.take_workflow, flow)
+            shell.view("workflow", backends.workflow)
         server("generator")
         choice("judge", "Judge", JUDGES)
+        shell.view("judges", backends.judges)
         server("judge")
     with gr.Accordion("Advanced", open=False):
         with gr.Row():
@@ -68,6 +79,7 @@ def build(shell: Shell, brief: gr.Textbox) -> dict[str, Any]:
         with when("judge", "local"):
             text("local_judge_model", "A larger local judge", "Model name or folder")
 
+    shell.actions(backends.pick_prompt_node, backends.use_server, backends.use_model, backends.use_large_judge)
     shell.show(list(controls.values()), lambda session: [getattr(session.opened_with, name) for name in controls])
     for name, control in controls.items():
         shell.on([control.change], partial(_remember, name=name), control, typing=True)

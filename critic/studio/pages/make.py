@@ -38,6 +38,7 @@ def build(shell: Shell) -> None:
                 own = gr.UploadButton("Choose or drop images", file_count="multiple", size="sm", elem_classes="drop")
             shell.view("runs", _runs)
         with gr.Column(elem_classes="middle"):
+            back = gr.UploadButton("Choose or drop its picture", size="sm", elem_classes="drop", visible=False)
             shell.view("stage", _stage)
         with gr.Column(elem_classes="inspector"):
             shell.view("critique", _critique)
@@ -51,6 +52,8 @@ def build(shell: Shell) -> None:
 
     shell.on([generate.click, brief.submit], start, *fields.values())
     shell.on([own.upload], upload, own, shown)
+    shell.on([back.upload], take_picture, back)
+    shell.show([back], lambda session: [gr.update(visible=_waits_for_picture(session))])
     shell.follow(lambda session: following.run(session, session.run))
     shell.actions(open_run, compare, resume, repair, use_sketch, judge_again, export_run)
     shell.actions(overrule, tick, reword, withdraw)
@@ -80,6 +83,16 @@ def resume(session: Session, run: str, attempt: int | None = None, note: str = "
 def repair(session: Session, run: str, attempt: int, criterion: str) -> None:
     """One more attempt, which mends this fault and leaves the rest."""
     _continue(session, run, start=attempt, focus=criterion, attempts=1)
+
+
+def take_picture(session: Session, path: str) -> None:
+    """What another tool made of the open run's prompt."""
+    _continue(session, session.run, Picture(path))
+
+
+def _waits_for_picture(session: Session) -> bool:
+    task = session.queue.get(session.run)
+    return bool(session.run and session.workspace.runs.header(session.run).next and not (task and task.busy))
 
 
 def use_sketch(session: Session, run: str) -> None:
@@ -155,10 +168,10 @@ def _is_image(path: Path) -> bool:
         return False
 
 
-def _continue(session: Session, run: str, **changes: Any) -> None:
+def _continue(session: Session, run: str, image: Picture | None = None, /, **changes: Any) -> None:
     """The attempt that it starts from stays on screen, with its note and its painting, until a new one is there."""
     chosen = session.settings.drawing(session.state.keys)
-    job = runs.resume(session.workspace, run, defaults=("pass_mark", "candidates", "budget"), **chosen | changes)
+    job = runs.resume(session.workspace, run, image, defaults=("pass_mark", "candidates", "budget"), **chosen | changes)
     job.require_budget()
     session.queue.add(run, "making", job)
     session.open(run, changes.get("start") or 0)
