@@ -43,22 +43,24 @@ class _NoBar(tqdm):
         super().__init__(*args, **kwargs | {"disable": True})
 
 
-def fetch(model: str, watch: Watch, without: Collection[str] = ()) -> Path:
+def fetch(model: str, watch: Watch, without: Collection[str] = (), *, agreed: bool = False) -> Path:
     """The folder that holds the model, less the weights of the parts in `without`. Only missing files are asked for."""
     folder, missing = _listing(model, watch, without)
     if size := sum(missing.values()):
         if size > (free := free_disk(folder)):
             raise UnavailableError(f"{model} is a download of {_amount(size)}, and the disk has {_amount(free)} free.")
-        if size > LARGE_DOWNLOAD:
-            watch.confirm(f"{model} is a download of {_amount(size)}.")
+        if not agreed:
+            _confirm(model, size, watch)
     with _failure_named(model):
         _download(model, folder, missing, watch)
     return folder
 
 
 def look_up(model: str, watch: Watch, without: Collection[str] = ()) -> tuple[Path, dict[str, int]]:
-    """The model's folder with its configs, and the sizes of the files that `fetch` would still download."""
+    """The model's folder with its configs, and the sizes of the files that are left, which the user has agreed to."""
     folder, missing = _listing(model, watch, without)
+    if missing and (size := sum(missing.values())) <= free_disk(folder):  # Else `fetch` refuses it.
+        _confirm(model, size, watch)
     configs = {name: size for name, size in missing.items() if name.endswith("config.json")}
     with _failure_named(model):
         _download(model, folder, configs, watch.part())
@@ -108,6 +110,11 @@ def _variant(name: str) -> str:
 
 def _is_settings(name: str) -> bool:
     return PurePosixPath(name).suffix in SETTINGS and ".index." not in name
+
+
+def _confirm(model: str, size: int, watch: Watch) -> None:
+    if size > LARGE_DOWNLOAD:
+        watch.confirm(f"{model} is a download of {_amount(size)}.")
 
 
 def _listing(model: str, watch: Watch, without: Collection[str]) -> tuple[Path, dict[str, int]]:

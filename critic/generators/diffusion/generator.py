@@ -67,12 +67,12 @@ class DiffusionGenerator:
             return
         hardware.require_local()
         gc.collect()  # A model that was dropped gives up its memory before this one is planned.
-        plan, source = plan_for(self._backend.model, self._judge, watch)
+        plan, source = plan_for(self._backend.model, self._judge, watch)  # With no lock, since it may ask the user.
         if plan.denoiser.four_bit or plan.text.four_bit:
             hardware.require_local("bitsandbytes")
         self.model, self.plan = plan.model, plan
         loras = [(find_lora(lora.source, watch), lora.strength) for lora in self._backend.loras]
-        folder = hub.fetch(source.base, watch, source.parts)  # Before any lock, since it may wait for the user's yes.
+        folder = hub.fetch(source.base, watch, source.parts, agreed=True)
         full = plan.device != hardware.device()
         watch.report(f"Loading {self.model}{' on the CPU, since the GPU has no room for it' * full}")
         with self._preparing:
