@@ -5,6 +5,9 @@ from hypothesis import settings
 
 from critic.workspace import Workspace
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # The other cores are the other workers'.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
