@@ -22,13 +22,23 @@ from critic.workspace.catalog import inside
 from critic.workspace.library import Search
 
 PAGE = 24
+GENERATOR = (
+    "generator",
+    "local_model",
+    "lora",
+    "comfy_url",
+    "workflow",
+    "prompt_node",
+    "generator_url",
+    "generator_model",
+)
 # The settings that tell one batch from another, by their labels.
 PINNED = {
     "guideline": "guideline",
     "size": "size",
     "seed": "seed",
     "candidates": "drafts per attempt",
-} | dict.fromkeys(("generator", "local_model", "lora", "generator_url", "generator_model"), "generator")
+} | dict.fromkeys(GENERATOR, "generator")
 
 
 def build(shell: Shell) -> None:
