@@ -51,9 +51,10 @@ def build(shell: Shell) -> None:
 
 
 def run_batch(session: Session, trial: bool = False, redo: int | None = None) -> None:
-    if not _begun(session, _plan(session)):
-        _pin(session).unlink(missing_ok=True)
     batch = _plan(session)
+    if _pin(session).is_file() and not _begun(session, batch):
+        _pin(session).unlink(missing_ok=True)
+        batch = _plan(session)
     if not (due := batch.due(trial=trial, redo=[redo] if redo else [])):
         raise InputError("Those briefs are finished. Redo one to draw it again.")
     (job := batch.job(due)).require_budget()
